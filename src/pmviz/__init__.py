@@ -1,0 +1,1 @@
+"""PM2.5 exposure, model validation and explanation."""

@@ -1,0 +1,3 @@
+from pmviz.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The catalogue, downloads, readers, and the grids and outlines that they yield."""

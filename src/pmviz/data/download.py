@@ -1,0 +1,96 @@
+"""Fetch a pack from its public addresses or from a mirror. Only verified files are kept."""
+
+import logging
+import shutil
+from pathlib import Path
+from urllib.parse import quote, urlsplit
+
+from filelock import FileLock
+
+from pmviz import environment, progress
+from pmviz.data.catalogue import Pack, PackFile
+from pmviz.errors import PackUnavailableError
+
+TIMEOUTS = (5, 20)  # seconds to connect, and between bytes
+REMEDY = "Connect to the internet, or set PMVIZ_MIRROR to a folder made by `pmviz fetch --to`."
+
+
+def fetch(pack: Pack, folder: Path | None = None) -> Path:
+    """The folder of the pack's files, after fetching any that are missing or damaged."""
+    folder = folder or pack.folder
+    folder.mkdir(parents=True, exist_ok=True)
+    done = 0
+    with FileLock(folder.parent / f".{pack.name}.lock"):
+        for file in pack.files:
+            if not _is_intact(file, folder):
+                text = f"Fetching the {pack.name} pack ({pack.bytes / 1e6:.0f} MB)"
+                progress.report(text, done / pack.bytes)
+                _retrieve(pack, file, folder)
+            done += file.bytes
+    return folder
+
+
+def obstacle(pack: Pack) -> str | None:
+    """Why the pack cannot be had, when that is known without trying."""
+    mirror = environment.mirror()
+    if pack.downloaded or not environment.offline() or (mirror and not _is_url(mirror)):
+        return None
+    return _offline_message(pack)
+
+
+def _offline_message(pack: Pack) -> str:
+    return (
+        f"This needs the {pack.name} pack ({pack.bytes / 1e6:.0f} MB), and PMVIZ_OFFLINE forbids "
+        "fetching it. Unset that, or set PMVIZ_MIRROR to a folder made by `pmviz fetch --to`."
+    )
+
+
+def _is_url(address: str) -> bool:
+    return urlsplit(address).scheme in ("http", "https")
+
+
+def _is_intact(file: PackFile, folder: Path) -> bool:
+    import pooch
+
+    path = folder / file.name
+    return path.is_file() and pooch.file_hash(str(path)) == file.sha256
+
+
+def _address(pack: Pack, file: PackFile, folder: Path) -> str:
+    if folder != pack.folder and _is_intact(file, pack.folder):
+        return str(pack.folder / file.name)
+    mirror = environment.mirror()
+    if mirror is None:
+        return file.url
+    if _is_url(mirror):
+        return f"{mirror.rstrip('/')}/{pack.name}/{quote(file.name)}"
+    return str(Path(mirror).expanduser() / pack.name / file.name)
+
+
+def _copy(source: str, target: str, _: object) -> None:
+    shutil.copyfile(source, target)
+
+
+def _retrieve(pack: Pack, file: PackFile, folder: Path) -> None:
+    import pooch
+    import requests
+
+    pooch.get_logger().setLevel(logging.WARNING)
+    address = _address(pack, file, folder)
+    if _is_url(address) and environment.offline():
+        raise PackUnavailableError(_offline_message(pack))
+    downloader = pooch.HTTPDownloader(timeout=TIMEOUTS) if _is_url(address) else _copy
+    try:
+        pooch.retrieve(address, file.sha256, file.name, folder, downloader=downloader)
+        return
+    except requests.HTTPError as error:
+        cause = f"the server answered {error.response.status_code}. Try again later."
+    except requests.RequestException:
+        cause = f"the connection to {urlsplit(address).hostname} failed or was cut. {REMEDY}"
+    except FileNotFoundError:
+        cause = f"the folder that PMVIZ_MIRROR names has no {pack.name}/{file.name}."
+    except ValueError:
+        cause = "its checksum was wrong, so it was discarded. Try again, or use another mirror."
+    raise PackUnavailableError(
+        f"This needs the {pack.name} pack, but {file.name} could not be fetched: {cause}"
+    )

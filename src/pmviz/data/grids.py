@@ -1,0 +1,75 @@
+"""The one convention for grids, and the geometry that follows from it.
+
+A grid has regular `lat` (ascending) and `lon` (ascending, in -180..180) at cell centres.
+"""
+
+from typing import TypeVar
+
+import numpy as np
+import xarray as xr
+from scipy import sparse
+
+from pmviz.store.classmap import Bounds
+
+Gridded = TypeVar("Gridded", xr.DataArray, xr.Dataset)
+
+EARTH_RADIUS_KM = 6371.0088
+_AXIS_NAMES = {"latitude": "lat", "y": "lat", "longitude": "lon", "x": "lon"}
+
+
+def normalise(grid: Gridded) -> Gridded:
+    grid = grid.rename({old: new for old, new in _AXIS_NAMES.items() if old in grid.dims})
+    # Rounding undoes single-precision coordinates such as 179.949997.
+    lon = ((grid["lon"].to_numpy().astype(float) + 180) % 360 - 180).round(4)
+    lat = grid["lat"].to_numpy().astype(float).round(4)
+    return grid.assign_coords(lat=lat, lon=lon).drop_duplicates("lon").sortby(["lat", "lon"])
+
+
+def edges(centres: np.ndarray) -> np.ndarray:
+    half = (centres[-1] - centres[0]) / (len(centres) - 1) / 2
+    return np.linspace(centres[0] - half, centres[-1] + half, len(centres) + 1).round(6)
+
+
+def bounds(grid: xr.DataArray | xr.Dataset) -> Bounds:
+    lat, lon = edges(grid["lat"].to_numpy()), edges(grid["lon"].to_numpy())
+    return float(lon[0]), float(lat[0]), float(lon[-1]), float(lat[-1])
+
+
+def cell_areas(lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
+    """Square kilometres of a cell in each row, as a column."""
+    heights = np.diff(np.sin(np.radians(edges(lat).clip(-90, 90))))
+    return (EARTH_RADIUS_KM**2 * np.radians(np.diff(edges(lon))[0]) * heights)[:, None]
+
+
+def overlap(source: np.ndarray, target: np.ndarray, *, wrap: bool = False) -> sparse.csr_array:
+    """The fraction of each source cell that lies in each target cell, along one axis."""
+    source_edges, target_edges = edges(source), edges(target)
+    total = sparse.csr_array((len(source), len(target)))
+    for shift in (-360, 0, 360) if wrap else (0,):
+        shifted = (target_edges + shift).round(6)
+        cuts = np.union1d(source_edges, shifted)
+        middles = (cuts[1:] + cuts[:-1]) / 2
+        rows = np.searchsorted(source_edges, middles) - 1
+        columns = np.searchsorted(shifted, middles) - 1
+        inside = (rows >= 0) & (rows < len(source)) & (columns >= 0) & (columns < len(target))
+        shares = np.diff(cuts)[inside] / np.diff(source_edges)[rows[inside]]
+        total += sparse.csr_array((shares, (rows[inside], columns[inside])), shape=total.shape)
+    return total
+
+
+def interpolate(field: xr.DataArray, lat: np.ndarray, lon: np.ndarray) -> xr.DataArray:
+    """A global field on another grid, bilinearly, wrapping at the date line."""
+    west = field.isel(lon=[-1]).assign_coords(lon=field["lon"][-1:] - 360)
+    east = field.isel(lon=[0]).assign_coords(lon=field["lon"][:1] + 360)
+    wrapped = xr.concat([west, field, east], "lon")
+    inside = lat.clip(float(field["lat"][0]), float(field["lat"][-1]))
+    return wrapped.interp(lat=inside, lon=lon).assign_coords(lat=lat)
+
+
+def cell_at(grid: xr.Dataset, lat: float, lon: float) -> xr.Dataset | None:
+    """The cell that holds a place, or None if the grid does not reach it."""
+    west, south, east, north = bounds(grid)
+    lon = (lon - west) % 360 + west
+    if not (south <= lat <= north and lon <= east):
+        return None
+    return grid.sel(lat=lat, lon=lon, method="nearest")

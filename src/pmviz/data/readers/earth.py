@@ -1,0 +1,49 @@
+"""The core pack's background grids: people, climate classes, elevation and climate normals."""
+
+import lzma
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+
+from pmviz.data import grids
+
+
+def _geotiff(path: Path) -> xr.DataArray:
+    import rioxarray
+
+    with rioxarray.open_rasterio(path, masked=True) as raster:  # type: ignore[union-attr]
+        return grids.normalise(raster.isel(band=0).reset_coords(drop=True).load()).drop_attrs()
+
+
+def people(folder: Path) -> xr.DataArray:
+    """People in each 0.25° cell in 2020."""
+    return _geotiff(folder / "gpw_v4_population_count_rev11_2020_15_min.tif").fillna(0)
+
+
+def koppen_classes(folder: Path) -> xr.DataArray:
+    """Classes 1 to 30, and 0 at sea."""
+    return _geotiff(folder / "koppen_geiger_0p1.tif").fillna(0).astype("uint8")
+
+
+def elevation(folder: Path) -> xr.DataArray:
+    """Metres, with the sea floor raised to sea level so that it cannot drag a coast down."""
+    file = xr.load_dataset(lzma.decompress((folder / "etopo1-0.5deg.nc.xz").read_bytes()))
+    return grids.normalise(file["topography"]).clip(min=0).astype(float)
+
+
+def normals(folder: Path) -> dict[str, xr.DataArray]:
+    """Monthly climate normals by variable, each on its own grid, in the vocabulary's units."""
+
+    def read(file: str, variable: str) -> xr.DataArray:
+        # These files are dated in the year 1, which no calendar decodes.
+        field = xr.load_dataset(folder / file, decode_times=False)[variable].squeeze(drop=True)
+        return grids.normalise(field).rename(time="month").assign_coords(month=np.arange(1, 13))
+
+    return {
+        "t2m": read("air.2m.mon.ltm.1991-2020.nc", "air") - 273.15,
+        "ps": read("pres.mon.ltm.nc", "pres"),
+        "u10": read("uwnd.10m.mon.ltm.1991-2020.nc", "uwnd"),
+        "v10": read("vwnd.10m.mon.ltm.1991-2020.nc", "vwnd"),
+        "rain": read("precip.mon.ltm.1991-2020.nc", "precip"),
+    }

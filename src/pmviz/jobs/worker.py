@@ -1,0 +1,43 @@
+"""The subprocess: reads one call a line, and answers with progress and an outcome."""
+
+import json
+import os
+import pkgutil
+import sys
+import traceback
+from typing import Any
+
+from pmviz import progress
+from pmviz.errors import PmvizError
+
+
+def serve() -> None:
+    # Libraries print to standard output, so the answers get a copy of it to themselves.
+    answers = os.fdopen(os.dup(1), "w", encoding="utf-8")
+    os.dup2(2, 1)
+    if hasattr(os, "nice"):
+        os.nice(10)  # pages come first
+
+    def send(**message: Any) -> None:
+        print(json.dumps(message), file=answers, flush=True)
+
+    for line in sys.stdin:
+        call = json.loads(line)
+        try:
+            with progress.reporting_to(lambda text, fraction: send(text=text, fraction=fraction)):
+                pkgutil.resolve_name(call["function"])(**call["arguments"])
+        except BrokenPipeError:
+            return  # the server has gone
+        except PmvizError as error:
+            send(error=str(error))
+        except OSError as error:
+            send(error=f"A file could not be read or written: {error.strerror or 'unknown cause'}.")
+        except Exception as error:
+            traceback.print_exc()
+            send(error=f"This is a fault in pmviz ({type(error).__name__}); see the server's log.")
+        else:
+            send(error=None)
+
+
+if __name__ == "__main__":
+    serve()

@@ -1,0 +1,47 @@
+"""A grid reduced to colour classes: enough to draw it, too little to rebuild it."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, PngImagePlugin
+
+Bounds = tuple[float, float, float, float]  # west, south, east, north
+
+
+@dataclass(frozen=True, eq=False)
+class ClassMap:
+    """Rows run south to north. Class 0 is missing; class k lies above k - 1 of the edges."""
+
+    classes: np.ndarray
+    bounds: Bounds
+    edges: tuple[float, ...]
+
+    @classmethod
+    def of(cls, values: np.ndarray, bounds: Bounds, edges: Sequence[float]) -> "ClassMap":
+        classes = np.where(np.isnan(values), 0, np.searchsorted(edges, values) + 1)
+        return cls(classes.astype("uint8"), bounds, tuple(map(float, edges)))
+
+    @property
+    def lat(self) -> np.ndarray:
+        _, south, _, north = self.bounds
+        return south + (np.arange(len(self.classes)) + 0.5) * (north - south) / len(self.classes)
+
+    def above(self, edge: float) -> np.ndarray:
+        return self.classes > self.edges.index(edge) + 1
+
+    def where(self, keep: np.ndarray) -> "ClassMap":
+        return replace(self, classes=self.classes * keep)
+
+    def save(self, path: Path) -> None:
+        notes = PngImagePlugin.PngInfo()
+        notes.add_text("pmviz", json.dumps({"bounds": self.bounds, "edges": self.edges}))
+        Image.fromarray(self.classes[::-1]).save(path, pnginfo=notes, optimize=True)
+
+    @classmethod
+    def load(cls, path: Path) -> "ClassMap":
+        with Image.open(path) as image:
+            notes = json.loads(image.info["pmviz"])
+            return cls(np.asarray(image)[::-1], tuple(notes["bounds"]), tuple(notes["edges"]))

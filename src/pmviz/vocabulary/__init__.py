@@ -1,0 +1,1 @@
+"""Variables, zones, standards and groups of countries: one table each."""

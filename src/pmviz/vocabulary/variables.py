@@ -1,0 +1,51 @@
+"""Every variable that a model can use: its label, its unit and its group."""
+
+from dataclasses import dataclass
+
+UNIT = "µg/m³"
+
+FEATURE_GROUPS = ("geography", "meteorology", "time", "surface")
+FEATURE_SETS = ("baseline", "extended")
+
+
+@dataclass(frozen=True)
+class Variable:
+    label: str
+    unit: str
+    group: str
+    feature_set: str = "extended"  # the smallest set that holds it
+
+    @property
+    def title(self) -> str:
+        return f"{self.label} ({self.unit})" if self.unit else self.label
+
+
+VARIABLES = {
+    "lat": Variable("Latitude", "°N", "geography", "baseline"),
+    "lon": Variable("Longitude", "°E", "geography", "baseline"),
+    "year": Variable("Year", "", "time", "baseline"),
+    "month": Variable("Month", "", "time", "baseline"),
+    "t2m": Variable("Temperature", "°C", "meteorology", "baseline"),
+    "ps": Variable("Surface pressure", "hPa", "meteorology", "baseline"),
+    "u10": Variable("Eastward wind", "m/s", "meteorology", "baseline"),
+    "v10": Variable("Northward wind", "m/s", "meteorology", "baseline"),
+    "rain": Variable("Rain", "mm/day", "meteorology"),
+    "rain_driest": Variable("Rain in the driest month", "mm/day", "meteorology"),
+    "t2m_range": Variable("Yearly temperature range", "°C", "meteorology"),
+    "wind_speed": Variable("Wind speed", "m/s", "meteorology"),
+    "people_near": Variable("People nearby", "per km²", "surface"),
+    "people_around": Variable("People in the area", "per km²", "surface"),
+    "people_far": Variable("People in the wider region", "per km²", "surface"),
+    "land_fraction": Variable("Land fraction", "", "surface"),
+    "elevation": Variable("Elevation", "m", "surface"),
+}
+
+
+def features_of(feature_set: str, without: tuple[str, ...] = ()) -> list[str]:
+    """The variables of a feature set, less those of the groups in `without`."""
+    sets = FEATURE_SETS[: FEATURE_SETS.index(feature_set) + 1]
+    return [
+        name
+        for name, variable in VARIABLES.items()
+        if variable.feature_set in sets and variable.group not in without
+    ]
