@@ -30,7 +30,7 @@ CODES_BY_NAME = {
 }
 SIMFEROPOL = shapely.Point(34.1, 44.95)
 WORLD = shapely.box(-180, -90, 180, 90)
-DISPLAY_TOLERANCE = 0.06  # degrees
+DISPLAY_TOLERANCE = 0.13  # degrees
 SMALLEST_ISLAND = 0.03  # square degrees
 
 
@@ -70,12 +70,17 @@ def focus(shape: shapely.Geometry) -> list[float]:
     return shapely.total_bounds(near).round(2).tolist()
 
 
-def simplified(shape: shapely.Geometry) -> shapely.Geometry:
+def without_islets(shape: shapely.Geometry) -> shapely.Geometry:
     parts = polygons(shape)
     smallest = min(SMALLEST_ISLAND, max(part.area for part in parts) / 10)
-    kept = shapely.MultiPolygon([part for part in parts if part.area >= smallest])
-    tolerance = min(DISPLAY_TOLERANCE, shape.area**0.5 / 60)
-    return shapely.set_precision(kept.simplify(tolerance), 0.01 if shape.area > 0.1 else 0.001)
+    return shapely.MultiPolygon([part for part in parts if part.area >= smallest])
+
+
+def simplified(shapes: gpd.GeoSeries) -> gpd.GeoSeries:
+    """Neighbours are simplified together, so no gap opens. The smallest places stay as they are."""
+    kept = shapes.map(without_islets)
+    coarse = kept.simplify_coverage(DISPLAY_TOLERANCE).make_valid(method="structure")
+    return coarse.set_precision(0.01).where(shapely.area(kept) > 0.1, kept.set_precision(0.001))
 
 
 def main(source: Path) -> None:
@@ -88,9 +93,9 @@ def main(source: Path) -> None:
         {
             "type": "Feature",
             "properties": {"code": code, "focus": focus(shape)},
-            "geometry": shapely.geometry.mapping(simplified(shape)),
+            "geometry": shapely.geometry.mapping(drawn),
         }
-        for code, shape in zip(countries["code"], countries.geometry, strict=True)
+        for code, shape, drawn in countries.assign(drawn=simplified(countries.geometry)).values
     ]
     collection = {"type": "FeatureCollection", "features": features}
     outlines.DISPLAY.write_text(json.dumps(collection, separators=(",", ":")), encoding="ascii")

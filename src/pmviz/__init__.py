@@ -1,1 +1,1 @@
-"""PM2.5 exposure, model validation and explanation."""
+"""PM2.5 exposure, model validation and explanation. Start with `pmviz.api`."""

@@ -84,7 +84,7 @@ def _retrieve(pack: Pack, file: PackFile, folder: Path) -> None:
         pooch.retrieve(address, file.sha256, file.name, folder, downloader=downloader)
         return
     except requests.HTTPError as error:
-        cause = f"the server answered {error.response.status_code}. Try again later."
+        cause = f"the server answered {str(error).partition(' for url')[0]}. Try again later."
     except requests.RequestException:
         cause = f"the connection to {urlsplit(address).hostname} failed or was cut. {REMEDY}"
     except FileNotFoundError:

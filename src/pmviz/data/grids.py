@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 import xarray as xr
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from pmviz.store.classmap import Bounds
@@ -73,3 +74,14 @@ def cell_at(grid: xr.Dataset, lat: float, lon: float) -> xr.Dataset | None:
     if not (south <= lat <= north and lon <= east):
         return None
     return grid.sel(lat=lat, lon=lon, method="nearest")
+
+
+def great_circle_km(
+    lat: ArrayLike, lon: ArrayLike, other_lat: ArrayLike, other_lon: ArrayLike
+) -> np.ndarray:
+    north, east, other_north, other_east = map(np.radians, (lat, lon, other_lat, other_lon))
+    haversine = (
+        np.sin((other_north - north) / 2) ** 2
+        + np.cos(north) * np.cos(other_north) * np.sin((other_east - east) / 2) ** 2
+    )
+    return 2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(haversine.clip(0, 1)))

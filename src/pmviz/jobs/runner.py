@@ -29,6 +29,7 @@ class Runner:
     def __init__(self, workers: int = 2) -> None:
         self._queue: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
         self._open: dict[str, Job] = {}
+        self._idle: list[subprocess.Popen[str]] = []
         self._lock = threading.Lock()
         self._threads = [threading.Thread(target=self._work, daemon=True) for _ in range(workers)]
         for thread in self._threads:
@@ -63,6 +64,7 @@ class Runner:
             self._queue.put(None)
         for thread in self._threads:
             thread.join()
+        self._stop_idle()
 
     def _finish(self, job: Job) -> None:
         if not job.finished.is_set():
@@ -70,27 +72,33 @@ class Runner:
             job.finished.set()
 
     def _work(self) -> None:
-        worker = None
         while True:
             try:
                 job = self._queue.get(timeout=IDLE_SECONDS)
             except queue.Empty:
-                _stop(worker)
+                self._stop_idle()
                 continue
             if job is None:
-                _stop(worker)
                 return
             with self._lock:
                 if job.cancelled:
                     continue
-                if worker is None or worker.poll() is not None:
-                    worker = _start()
-                job.worker, job.text = worker, "Starting"
+                # The worker that was used last is the likeliest to have the imports already.
+                self._idle = [worker for worker in self._idle if worker.poll() is None]
+                job.worker = worker = self._idle.pop() if self._idle else _start()
+                job.text = "Starting"
             answered = _follow(job, worker)
             with self._lock:
+                if answered and not job.cancelled:
+                    self._idle.append(worker)
+                else:
+                    _stop(worker)
                 self._finish(job)
-            if job.cancelled or not answered:
-                _stop(worker)
+
+    def _stop_idle(self) -> None:
+        with self._lock:
+            while self._idle:
+                _stop(self._idle.pop())
 
 
 def _start() -> subprocess.Popen[str]:
@@ -101,12 +109,10 @@ def _start() -> subprocess.Popen[str]:
     )
 
 
-def _stop(worker: subprocess.Popen[str] | None) -> None:
-    if worker:
-        worker.kill()
-        with suppress(OSError, ValueError):  # its pipes may be broken or closed already
-            worker.communicate()
-        worker.wait()
+def _stop(worker: subprocess.Popen[str]) -> None:
+    worker.kill()
+    with suppress(OSError):  # its pipes may be broken already
+        worker.communicate()
 
 
 def _follow(job: Job, worker: subprocess.Popen[str]) -> bool:

@@ -1,7 +1,7 @@
 """What a study returns: named tables, grids, class maps, models and facts."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 import xarray as xr
@@ -9,7 +9,7 @@ import xarray as xr
 from pmviz.store import formats
 from pmviz.store.classmap import ClassMap
 
-Part = pd.DataFrame | xr.Dataset | ClassMap | str | dict[str, Any]
+Part: TypeAlias = pd.DataFrame | xr.Dataset | ClassMap | str | dict[str, Any]
 
 
 class Result:
@@ -17,6 +17,7 @@ class Result:
 
     def __init__(self, **parts: Part | Path) -> None:
         self._parts = parts
+        self.origin = next((part.parent for part in parts.values() if isinstance(part, Path)), None)
 
     def __contains__(self, name: str) -> bool:
         return name in self._parts

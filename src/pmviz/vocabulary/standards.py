@@ -13,7 +13,11 @@ class Standard:
 
     @property
     def label(self) -> str:
-        return f"{self.name}: {self.annual:g} {UNIT}"
+        return f"{self.annual:g} {UNIT}: {self.name}"
+
+    @property
+    def phrase(self) -> str:
+        return f"the {self.name} of {self.annual:g} {UNIT}"
 
 
 STANDARDS = {

@@ -8,7 +8,7 @@ from pmviz.store import Result
 from pmviz.vocabulary.groups import INCOME_BY_CODE
 
 NOT_IN_M49 = pd.DataFrame(
-    [("XKX", "Kosovo", "Europe", "Southern Europe"), ("TWN", "Taiwan", "Asia", "Eastern Asia")],
+    [("XKX", "Kosovo", "Europe", "Southern Europe")],
     columns=["code", "name", "region", "subregion"],
 )
 CHANNEL_ISLANDS = ("JEY", "GGY")  # one economy, CHI, to the World Bank

@@ -10,10 +10,8 @@ from pmviz.data import grids
 
 
 def _geotiff(path: Path) -> xr.DataArray:
-    import rioxarray
-
-    with rioxarray.open_rasterio(path, masked=True) as raster:  # type: ignore[union-attr]
-        return grids.normalise(raster.isel(band=0).reset_coords(drop=True).load()).drop_attrs()
+    raster = xr.load_dataarray(path, engine="rasterio")
+    return grids.normalise(raster.isel(band=0).reset_coords(drop=True)).drop_attrs()
 
 
 def people(folder: Path) -> xr.DataArray:

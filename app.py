@@ -1,0 +1,40 @@
+"""The dashboard: `streamlit run app.py`, or `pmviz`."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from pmviz.errors import PmvizError
+from pmviz.ui import link, server
+
+PAGES = Path(__file__).parent / "pages"
+SECTIONS = {
+    "": {"overview": "Overview"},
+    "Exposure": {"map": "Map", "countries": "Countries"},
+    "Models": {"transfer": "Climate transfer", "explanations": "Explanations"},
+}
+
+
+def main() -> None:
+    sections = {
+        section: [
+            st.Page(PAGES / f"{name}.py", title=title, url_path=name, default=name == "overview")
+            for name, title in pages.items()
+        ]
+        for section, pages in SECTIONS.items()
+    }
+    page = st.navigation(sections, position="top")
+    st.set_page_config(f"{page.title} · pmviz", PAGES / "icon.svg", layout="wide")
+    st.logo(PAGES / "logo.svg")
+    link.enter(page.title)
+    try:
+        page.run()
+    except PmvizError as error:
+        st.warning(str(error))
+
+
+# Given a script instead of a function, Streamlit would run a deep link's page without `main`.
+app = st.App(main, routes=server.ROUTES, lifespan=server.lifespan)
+
+if __name__ == "__main__":  # as under Streamlit's AppTest
+    main()

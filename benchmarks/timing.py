@@ -1,0 +1,32 @@
+"""Clocks and memory gauges."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import TypeVar
+
+import psutil
+
+T = TypeVar("T")
+Figures = Iterator[tuple[str, str]]
+
+
+def timed(work: Callable[[], T]) -> tuple[float, T]:
+    start = time.perf_counter()
+    outcome = work()
+    return time.perf_counter() - start, outcome
+
+
+def in_new_process(*arguments: str) -> tuple[float, float]:
+    """Seconds and peak GB of a Python process, its start included."""
+    start, peak = time.perf_counter(), 0
+    process = psutil.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, process.memory_info().rss)
+        time.sleep(0.01)
+    if process.returncode:
+        raise RuntimeError(f"{arguments} failed")
+    return time.perf_counter() - start, peak / 1e9

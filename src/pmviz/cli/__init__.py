@@ -1,0 +1,44 @@
+"""The `pmviz` command. Commands import what they need when they run, so `--help` is instant."""
+
+import io
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from pmviz.cli import dashboard, data, rank, studies, terminal
+from pmviz.errors import PmvizError
+
+cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+cli.command()(dashboard.app)
+cli.command()(data.datasets)
+cli.command()(data.fetch)
+cli.command()(rank.rank)
+cli.add_typer(studies.run, name="run")
+cli.command()(studies.build)
+
+
+@cli.callback(invoke_without_command=True)
+def _default(
+    context: typer.Context,
+    port: dashboard.Port = None,
+    host: dashboard.Host = dashboard.LOOPBACK,
+    show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """PM2.5 exposure, model validation and explanation. With no command, opens the dashboard."""
+    if show_version:
+        print("pmviz", version("pmviz"))
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        dashboard.app(port, host)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every console can print µ
+    try:
+        with terminal.showing_progress():
+            cli(prog_name="pmviz")
+    except (PmvizError, OSError) as error:
+        sys.exit(f"Error: {error}")

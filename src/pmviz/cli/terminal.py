@@ -1,0 +1,59 @@
+"""Progress and tables in a terminal, and files on disk."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pmviz import progress
+from pmviz.errors import PmvizError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+BAR = 24
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    """A bar on a terminal; in a log, one line for each step."""
+    last = ""
+
+    def show(text: str, fraction: float) -> None:
+        nonlocal last
+        if sys.stderr.isatty():
+            bar = ("#" * round(fraction * BAR)).ljust(BAR)
+            print(f"[{bar}] {text}".ljust(78), end="\r", file=sys.stderr, flush=True)
+        elif text != last:
+            print(f"{text}...", file=sys.stderr, flush=True)
+        last = text
+
+    with progress.reporting_to(show):
+        yield
+
+
+def say(text: str) -> None:
+    if sys.stderr.isatty():
+        print(" " * 78, end="\r", file=sys.stderr, flush=True)  # wipe the bar
+    print(text)
+
+
+def print_table(table: "pd.DataFrame") -> None:
+    texts = table.round(3).astype(object).where(table.notna(), "-")
+    say(texts.to_string(index=False, float_format="{:.3f}".format))
+
+
+def write(path: Path, content: bytes) -> None:
+    """Replace the file only once the new one is whole."""
+    draft = path.with_name(f".{path.name}.draft")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise PmvizError(f"Cannot write {path}: {error.strerror}. Choose another --out.") from error
+    say(f"Wrote {path}")

@@ -1,0 +1,1 @@
+"""Files that explain themselves when they are forwarded."""

@@ -1,0 +1,68 @@
+"""Tables as CSV and as Excel workbooks. Text always stays text."""
+
+import io
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from pmviz.data.provenance import Provenance
+from pmviz.vocabulary.columns import column
+
+NOTES_SHEET = "Sources and method"
+
+
+def to_csv(table: pd.DataFrame, *, for_excel: bool = True) -> bytes:
+    """One header row. Excel reads accents only after a byte-order mark."""
+    texts = table.select_dtypes(exclude=["number", "bool", "datetime"])
+    safe = table.assign(**{name: texts[name].map(_defused) for name in texts})
+    text = safe.to_csv(index=False, float_format="%.8g", lineterminator="\n")
+    return text.encode("utf-8-sig" if for_excel else "utf-8")
+
+
+def _defused(value: Any) -> Any:
+    """A spreadsheet would run text that starts like a formula."""
+    risky = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
+    return f"'{value}" if risky else value
+
+
+def to_excel(sheets: Mapping[str, pd.DataFrame], provenance: Provenance) -> bytes:
+    """A formatted sheet for each table, and a last one with sources, method and units."""
+    import xlsxwriter
+
+    file = io.BytesIO()
+    options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
+    with xlsxwriter.Workbook(file, options | {"default_date_format": "yyyy-mm-dd"}) as book:
+        for name, table in sheets.items():
+            _write_table(book, name, table, provenance.line)
+        notes = book.add_worksheet(NOTES_SHEET)
+        notes.set_column(0, 0, 34, book.add_format({"bold": True, "valign": "top"}))
+        notes.set_column(1, 1, 110, book.add_format({"text_wrap": True, "valign": "top"}))
+        for row, note in enumerate(provenance.notes().items()):
+            notes.write_row(row, 0, note)
+    return file.getvalue()
+
+
+def _write_table(book: Any, name: str, table: pd.DataFrame, footer: str) -> None:
+    sheet = book.add_worksheet(name)
+    heading = {"bold": True, "text_wrap": True, "valign": "top", "bg_color": "#dcebf0", "bottom": 1}
+    sheet.write_row(0, 0, [column(name).label for name in table], book.add_format(heading))
+    for position, (name, values) in enumerate(table.items()):
+        longest = values.astype(str).str.len().max() if values.dtype.kind == "O" else 0
+        width = min(45, max(15, longest + 2))
+        sheet.set_column(position, position, width, book.add_format(_number_format(name)))
+        sheet.write_column(1, position, values.astype(object).where(values.notna(), None))
+    sheet.set_row(0, 32)
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, len(table), table.shape[1] - 1)
+    sheet.set_landscape()
+    sheet.fit_to_pages(1, 0)
+    sheet.repeat_rows(0)
+    sheet.set_footer("&L" + footer.replace("&", "&&")[:240])
+
+
+def _number_format(name: str) -> dict[str, str]:
+    spec = column(name)
+    if spec.digits is None:
+        return {}
+    return {"num_format": f"#,##0.{'0' * spec.digits}".rstrip(".") + "%" * spec.percent}

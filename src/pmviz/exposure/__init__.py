@@ -1,0 +1,1 @@
+"""Population weights, and the figures for places that follow from them."""

@@ -1,0 +1,60 @@
+"""Weighting as one sparse region × cell matrix, built once for a grid."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from pmviz.data import grids
+from pmviz.exposure import placement
+
+
+@dataclass(frozen=True)
+class Weights:
+    """`totals` also counts what lies beyond the grid, so that coverage is of the whole region."""
+
+    matrix: sparse.csr_array
+    totals: pd.Series
+
+    @classmethod
+    def on_grid(
+        cls, pieces: pd.DataFrame, lat: np.ndarray, lon: np.ndarray, of: str = "people"
+    ) -> "Weights":
+        """Sum the placed `people`, or `land`, into a grid's cells. Nothing is interpolated."""
+        codes = pieces["code"].cat.categories
+        region, amounts = pieces["code"].cat.codes.to_numpy("int32"), pieces[of].to_numpy(float)
+        # One map for each region, stacked; then each axis is regridded by a matrix product.
+        stacked = sparse.csr_array(
+            (amounts, (region * len(placement.LAT) + pieces["row"], pieces["column"])),
+            shape=(len(codes) * len(placement.LAT), len(placement.LON)),
+        )
+        across = grids.overlap(placement.LON, lon, wrap=True)
+        down = sparse.kron(sparse.eye_array(len(codes)), grids.overlap(placement.LAT, lat).T, "csr")
+        matrix = (down @ (stacked @ across)).reshape((len(codes), len(lat) * len(lon))).tocsr()
+        return cls(matrix, pd.Series(np.bincount(region, amounts, len(codes)), codes))
+
+    def per_cell(self) -> np.ndarray:
+        return self.matrix.sum(axis=0)
+
+    def coverage(self, field: np.ndarray) -> pd.Series:
+        """The share of each region's weight in cells that have a value."""
+        return (self.matrix @ np.isfinite(field).ravel() / self.totals).clip(upper=1)
+
+    def means(self, fields: np.ndarray) -> pd.DataFrame:
+        """Region × field means for a stack of fields, renormalised over cells with a value."""
+        cells = fields.reshape(len(fields), -1)
+        used = np.unique(self.matrix.indices)
+        matrix, values = self.matrix[:, used], np.ascontiguousarray(cells[:, used].T)
+        known = np.isfinite(values)
+        with np.errstate(invalid="ignore"):
+            means = (matrix @ np.where(known, values, 0)) / (matrix @ known)
+        return pd.DataFrame(means, self.totals.index)
+
+    def mean(self, field: np.ndarray) -> pd.Series:
+        return self.means(field[None])[0]
+
+    def share_above(self, field: np.ndarray, limit: float) -> pd.Series:
+        """The share of each region's covered weight in cells strictly above the limit."""
+        covered = pd.Series(self.matrix @ np.isfinite(field).ravel(), self.totals.index)
+        return (self.matrix @ (field > limit).ravel() / covered).clip(upper=1)

@@ -1,0 +1,1 @@
+"""Tables in, plotly and pydeck objects out."""

@@ -1,0 +1,145 @@
+"""Charts of SHAP values."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from pmviz.figures import colours, words
+from pmviz.figures.layout import figure, top_down
+from pmviz.studies.explanations import PlaceExplanation
+from pmviz.vocabulary.variables import UNIT, VARIABLES
+
+SWARM_DOTS = 400  # a feature
+EFFECT = f"Effect on the prediction (SHAP, {UNIT})"
+
+
+def _height(rows: int) -> int:
+    return max(380, 130 + 30 * rows)
+
+
+def group_shares(attribution: pd.DataFrame, measure: str = "share") -> go.Figure:
+    bars = [
+        go.Bar(
+            x=rows[measure],
+            y=rows["fold"],
+            name=group.capitalize(),
+            orientation="h",
+            marker_color=colours.GROUP[group],
+            texttemplate=f"{group.capitalize()} %{{x:.0%}}",
+            insidetextanchor="middle",
+            textposition="inside",
+            textangle=0,
+            hovertemplate="%{y}: %{x:.1%}",
+        )
+        for group, rows in attribution.groupby("group", sort=False)
+    ]
+    return figure(
+        bars,
+        "What the model leans on in each held-out zone",
+        "Share of the explanation",
+        height=330,
+        barmode="stack",
+        xaxis={"tickformat": ".0%", "range": [0, 1]},
+        yaxis=top_down(attribution["fold"].unique()),
+    )
+
+
+def feature_ranking(importance: pd.DataFrame) -> go.Figure:
+    ranked = importance.sort_values("mean_abs_shap", ascending=False)
+    variables = ranked["feature"].map(VARIABLES)
+    ranked = ranked.assign(label=[v.label for v in variables], group=[v.group for v in variables])
+    bars = [
+        go.Bar(
+            x=rows["mean_abs_shap"],
+            y=rows["label"],
+            name=group.capitalize(),
+            orientation="h",
+            marker_color=colours.GROUP[group],
+            hovertemplate=f"%{{y}}: %{{x:.2f}} {UNIT}",
+        )
+        for group, rows in ranked.groupby("group")
+    ]
+    return figure(
+        bars,
+        "Features, by the size of their effect",
+        f"Mean absolute SHAP value ({UNIT})",
+        height=_height(len(ranked)),
+        barmode="overlay",
+        yaxis=top_down(ranked["label"]),
+    )
+
+
+def beeswarm(swarm: pd.DataFrame, order: list[str]) -> go.Figure:
+    """Dots drawn from the binned counts; within its bin, a dot's position is jitter."""
+    every_row = swarm.loc[swarm.index.repeat(swarm["rows"])]
+    step = max(1, len(every_row) // (SWARM_DOTS * len(order)))
+    dots = every_row.iloc[::step].reset_index(drop=True).sample(frac=1, random_state=0)
+    crowd = dots.groupby(["feature", "shap"])["rows"].transform("size")
+    reach = 0.42 * np.sqrt(crowd / crowd.groupby(dots["feature"]).transform("max"))
+    across, up = np.random.default_rng(0).uniform(-1, 1, (2, len(dots)))
+    marker = {
+        "size": 4,
+        "color": dots["level"].astype("int8"),
+        "colorscale": [colours.BLUE, colours.GREY, colours.RED],
+        "colorbar": {"title": "Feature<br>value", "tickvals": [1, 5], "ticktext": ["Low", "High"]}
+        | {"thickness": 10},
+        "cmin": 1,
+        "cmax": 5,
+    }
+    cloud = go.Scatter(
+        x=(dots["shap"] + across * dots["width"] / 2).astype("float32"),
+        y=(up * reach - dots["feature"].map(order.index)).astype("float32"),
+        mode="markers",
+        marker=marker,
+        hoverinfo="skip",
+    )
+    ticks = {"tickvals": -np.arange(len(order)), "ticktext": [VARIABLES[f].label for f in order]}
+    title = "Beeswarm: which way each feature pushes"
+    return figure(
+        [cloud], title, EFFECT, height=_height(len(order)), yaxis=ticks | {"zeroline": False}
+    )
+
+
+def dependence(curve: pd.DataFrame, feature: str) -> go.Figure:
+    variable = VARIABLES[feature]
+    colour, rows = colours.GROUP[variable.group], curve[curve["feature"] == feature]
+    band = go.Scatter(
+        x=[*rows["value"], *rows["value"][::-1]],
+        y=[*rows["high"], *rows["low"][::-1]],
+        fill="toself",
+        fillcolor=colours.faded(colour, 0.25),
+        mode="none",
+        name="Middle 80% of rows",
+        hoverinfo="skip",
+    )
+    median = go.Scatter(x=rows["value"], y=rows["median"], name="Median", line_color=colour)
+    title = f"How the prediction depends on {variable.label.lower()}"
+    return figure([band, median], title, variable.title, EFFECT)
+
+
+def waterfall(place: PlaceExplanation) -> go.Figure:
+    steps = place.shap.sort_values(key=abs, ascending=False)
+    labels = [
+        f"{VARIABLES[name].label}: {words.signed(place.row[name], 1)} {VARIABLES[name].unit}"
+        for name in steps.index
+    ]
+    labels = ["Average prediction", *labels, "Prediction here"]
+    trace = go.Waterfall(
+        orientation="h",
+        y=labels,
+        x=[place.base, *steps, 0],
+        measure=["absolute", *["relative"] * len(steps), "total"],
+        text=[f"{place.base:.1f}", *(f"{step:+.1f}" for step in steps), f"{place.predicted:.1f}"],
+        textposition="outside",
+        cliponaxis=False,
+        increasing_marker_color=colours.RED,
+        decreasing_marker_color=colours.BLUE,
+        totals_marker_color=colours.GREY,
+        connector_line={"color": colours.GREY, "width": 1},
+        hoverinfo="skip",
+    )
+    title = f"The prediction at {words.place(place.row['lat'], place.row['lon'])}, step by step"
+    layout: dict[str, Any] = {"yaxis": top_down(labels), "margin": {"r": 50, "t": 44}}
+    return figure([trace], title, f"PM2.5 ({UNIT})", height=_height(len(labels)), **layout)

@@ -1,0 +1,74 @@
+"""One colour for each zone, income group and feature group, and the scales of the maps.
+
+Categories use the Okabe–Ito palette; ordered scales change steadily in lightness.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from pmviz.vocabulary.groups import INCOME_GROUPS
+from pmviz.vocabulary.standards import CONCENTRATION_EDGES
+from pmviz.vocabulary.variables import FEATURE_GROUPS, UNIT
+from pmviz.vocabulary.zones import ZONES
+
+ORANGE, SKY, GREEN, BLUE = "#e69f00", "#56b4e9", "#009e73", "#0f7fc0"
+RED, PINK, GREY = "#d55e00", "#cc79a7", "#8b949c"
+
+INCOME = dict(zip(INCOME_GROUPS, (RED, ORANGE, GREEN, BLUE, GREY), strict=True))
+GROUP = dict(zip(FEATURE_GROUPS, (ORANGE, BLUE, PINK, GREEN), strict=True))
+ZONE = {
+    zone: colour
+    for zones in ZONES.values()
+    for zone, colour in zip(zones, (RED, ORANGE, GREEN, BLUE, PINK), strict=True)
+}
+
+HEAT = ("#fdf6c3", "#fbdd7e", "#f9b050", "#f07f3c", "#d84c46", "#a82f66", "#732277", "#3f1866")
+BLUES = ("#e3f0f3", "#b0d9de", "#6fbacb", "#3a8fb7", "#2a5fa5", "#232f7a")
+DIVERGING = ("#2166ac", "#67a9cf", "#c4dfee", "#f3f1ec", "#fbd0b5", "#ef8a62", "#b2182b")
+
+
+def rgb(colour: str) -> list[int]:
+    return list(bytes.fromhex(colour[1:]))
+
+
+def faded(colour: str, opacity: float) -> str:
+    return f"rgba({', '.join(map(str, rgb(colour)))}, {opacity})"
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A colour and a label for each class between the edges. An edge belongs to the class below."""
+
+    title: str
+    edges: tuple[float, ...]
+    colours: tuple[str, ...]
+    labels: tuple[str, ...]
+
+    @classmethod
+    def between(cls, title: str, edges: Sequence[float], colours: Sequence[str]) -> "Scale":
+        texts = [f"{edge:,g}".replace("-", "−") for edge in edges]
+        dash = " to " if edges[0] < 0 else "–"
+        labels = (f"≤ {texts[0]}", *map(dash.join, pairwise(texts)), f"> {texts[-1]}")
+        picks = np.linspace(0, len(colours) - 1, len(labels)).round().astype(int)
+        return cls(title, tuple(edges), tuple(colours[pick] for pick in picks), labels)
+
+    @classmethod
+    def of_categories(cls, title: str, colours: dict[str, str]) -> "Scale":
+        """For values 0, 1, 2 and so on, in the order of `colours`."""
+        edges = tuple(position + 0.5 for position in range(len(colours) - 1))
+        return cls(title, edges, tuple(colours.values()), tuple(map(str.capitalize, colours)))
+
+    def showing(self, categories: Iterable[str]) -> "Scale":
+        """The same colours, with only these categories in the legend."""
+        kept = {name.capitalize() for name in categories}
+        return replace(self, labels=tuple(name if name in kept else "" for name in self.labels))
+
+    def classify(self, values: np.ndarray) -> np.ndarray:
+        """Class 0 is missing, as in a ClassMap."""
+        return np.where(np.isnan(values), 0, np.searchsorted(self.edges, values) + 1)
+
+
+CONCENTRATION = Scale.between(f"Annual mean PM2.5 ({UNIT})", CONCENTRATION_EDGES, HEAT)

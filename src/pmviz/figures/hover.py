@@ -1,0 +1,48 @@
+"""What a map's tooltip says about a country or a cell."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from pmviz.figures import words
+from pmviz.figures.colours import CONCENTRATION
+
+MOST_CELLS = 15_000
+
+
+def countries(table: pd.DataFrame) -> pd.DataFrame:
+    """Every standard's text at once, so that choosing another does not resend the outlines."""
+    table = table.set_index("code")
+    texts = {
+        "name": table["name"],
+        "value": table["pm25_mean"].map(words.concentration) + ", population-weighted",
+        "people": table["population"].map(words.people),
+        "shade": CONCENTRATION.classify(table["pm25_mean"].to_numpy()),
+    }
+    shares = table.filter(like="people_above_").map(words.percent)
+    return pd.DataFrame(texts).join(shares)
+
+
+def cells(grid: xr.Dataset, bounds: Sequence[float]) -> tuple[pd.DataFrame, tuple[float, float]]:
+    """The cells in a view and their size in degrees. A wide view gets means of blocks of cells."""
+    west, south, east, north = bounds
+    view = grid[["pm25", "people"]].sel(
+        lat=slice(south - 1, north + 1), lon=slice(west - 1, east + 1)
+    )
+    factor = max(1, math.ceil(math.sqrt(int(view["pm25"].count()) / MOST_CELLS)))
+    size = tuple(round(float(np.diff(grid[axis][:2])[0]) * factor, 4) for axis in ("lon", "lat"))
+    blocks = view.coarsen(lat=factor, lon=factor, boundary="trim")
+    table = (
+        blocks.mean().assign(people=blocks.sum()["people"]).to_dataframe().dropna().reset_index()
+    )
+    hovered = {
+        "x": table["lon"].round(3),
+        "y": table["lat"].round(3),
+        "name": f"{size[0]:g}° cell" if factor == 1 else f"Mean of a {size[0]:g}° block",
+        "value": table["pm25"].map(words.concentration),
+        "people": table["people"].map(words.people),
+    }
+    return pd.DataFrame(hovered), (size[0], size[1])

@@ -1,0 +1,1 @@
+"""Features, splitters, learners, scores and attribution, shared by every study."""

@@ -1,0 +1,69 @@
+"""The one scores table. It is computed from held-out rows with `pm25` and `predicted`."""
+
+import numpy as np
+import pandas as pd
+
+from pmviz.modelling.splitters import spatial_blocks
+
+BOOTSTRAP_DRAWS = 1000
+METRICS = ["r2", "mae", "rmse", "bias"]
+
+
+def score(observed: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
+    """Bias is predicted minus observed. R² is undefined where nothing varies."""
+    observed = np.asarray(observed, float)
+    error = np.asarray(predicted, float) - observed
+    variance = observed.var()
+    return {
+        "n": len(observed),
+        "r2": 1 - (error**2).mean() / variance if variance > 0 else np.nan,
+        "mae": np.abs(error).mean(),
+        "rmse": np.sqrt((error**2).mean()),
+        "bias": error.mean(),
+    }
+
+
+def scores_by(held_out: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    return pd.DataFrame(
+        dict(zip(keys, key, strict=True)) | score(rows["pm25"], rows["predicted"])
+        for key, rows in held_out.groupby(keys, sort=False, observed=True)
+    )
+
+
+def over_seeds(scores: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """Means over seeds, with the standard deviation of R² between them."""
+    groups = scores.groupby(keys, sort=False)
+    means = groups[["n", *METRICS]].mean().astype({"n": "int64"})
+    return means.assign(r2_sd=groups["r2"].std(), seeds=groups.size()).reset_index()
+
+
+def summarise(held_out: pd.DataFrame, seed_scores: pd.DataFrame) -> pd.DataFrame:
+    """The mean of the folds' scores, and the score of all held-out rows pooled."""
+    by_seed = seed_scores.groupby("seed").agg({"n": "sum"} | dict.fromkeys(METRICS, "mean"))
+    both = [
+        by_seed.assign(fold="Mean of zones"),
+        scores_by(held_out, ["seed"]).assign(fold="Pooled"),
+    ]
+    return over_seeds(pd.concat(both), ["fold"])
+
+
+def r2_interval(held_out: pd.DataFrame) -> dict[str, float]:
+    """A 95% interval that resamples spatial blocks, since neighbouring errors move together."""
+    observed = held_out["pm25"].to_numpy(float)
+    squared_error = (held_out["predicted"].to_numpy() - observed) ** 2
+    _, block = np.unique(spatial_blocks(held_out), return_inverse=True)
+    terms = (np.ones_like(observed), observed, observed**2, squared_error)
+    sums = np.column_stack([np.bincount(block, term) for term in terms])
+    draws = np.random.default_rng(0).integers(len(sums), size=(BOOTSTRAP_DRAWS, len(sums)))
+    n, total, squares, errors = sums[draws].sum(axis=1).T
+    with np.errstate(divide="ignore", invalid="ignore"):
+        low, high = np.quantile(1 - errors / (squares - total**2 / n), [0.025, 0.975])
+    return {"r2_low": low, "r2_high": high}
+
+
+def density(held_out: pd.DataFrame, bins: int = 60) -> pd.DataFrame:
+    """Counts of rows by fold, observed and predicted value, on one square grid of bins."""
+    width = max(np.ceil(held_out["pm25"].quantile(0.999) / bins * 2) / 2, 0.5)
+    centres = (held_out[["pm25", "predicted"]] // width + 0.5) * width
+    counts = centres.assign(fold=held_out["fold"]).groupby(["fold", "pm25", "predicted"]).size()
+    return counts.reset_index(name="rows").rename(columns={"pm25": "observed"}).assign(width=width)

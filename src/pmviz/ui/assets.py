@@ -1,0 +1,49 @@
+"""Outlines and images go to the browser by address, once, instead of with every page update."""
+
+import gzip
+import hashlib
+import json
+import threading
+from collections.abc import Callable, Hashable
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import Response
+
+ROUTE = "pmviz-assets"
+MOST_BYTES = 100_000_000
+
+_lock = threading.Lock()
+_names: dict[Hashable, str] = {}  # least recently used first
+_files: dict[str, bytes] = {}
+
+
+def publish(key: Hashable, build: Callable[[], Any]) -> str:
+    """The address of a PNG (bytes) or of JSON (anything else), built once for each key."""
+    with _lock:
+        if key in _names:
+            _names[key] = _names.pop(key)
+            return f"./{ROUTE}/{_names[key]}"
+    content, suffix = build(), "png"
+    if not isinstance(content, bytes):
+        text = json.dumps(content, separators=(",", ":"))
+        content, suffix = gzip.compress(text.encode(), 4, mtime=0), "json"
+    # Named by content: safe to cache for ever, and impossible for another visitor to guess.
+    name = f"{hashlib.sha256(content).hexdigest()[:32]}.{suffix}"
+    with _lock:
+        _names[key], _files[name] = name, content
+        while sum(map(len, _files.values())) > MOST_BYTES:
+            oldest = _names.pop(next(iter(_names)))
+            if oldest not in _names.values():
+                del _files[oldest]
+    return f"./{ROUTE}/{name}"
+
+
+async def serve(request: Request) -> Response:
+    name = request.path_params["name"]
+    if (content := _files.get(name)) is None:
+        return Response(status_code=404)
+    headers = {"Cache-Control": "private, max-age=31536000, immutable"}
+    if name.endswith(".png"):
+        return Response(content, media_type="image/png", headers=headers)
+    return Response(content, 200, headers | {"Content-Encoding": "gzip"}, "application/json")

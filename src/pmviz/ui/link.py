@@ -1,0 +1,159 @@
+"""Controls whose values live in the address bar, so that every view is a link.
+
+Streamlit's own binding stores the label and ignores a value that it does not know. These store
+a stable code, and say when a link asks for something that is not there.
+"""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import streamlit as st
+
+T = TypeVar("T")
+
+SHARED = ("standard", "country", "run")  # these follow the visitor from page to page
+
+
+def enter(page: str) -> None:
+    st.session_state["page"] = page
+
+
+def _state_key(key: str) -> str:
+    return f"{st.session_state.get('page', '')}:{key}"
+
+
+def set_value(key: str, value: Any) -> None:
+    """Change a control from a callback."""
+    st.session_state[_state_key(key)] = value
+
+
+def plain(text: str) -> str:
+    """Users' text, made safe to put in Markdown."""
+    return "`" + " ".join(text.replace("`", "'").split())[:80] + "`"
+
+
+def _bound(
+    label: str,
+    key: str,
+    default: T,
+    parse: Callable[[list[str]], T],
+    allowed: Callable[[T], bool],
+    widget: Callable[[str], T],
+    pinned: bool = False,
+) -> T:
+    state, shared = _state_key(key), st.session_state.setdefault("shared", {})
+    value = st.session_state.get(state, shared.get(key, default))
+    if state not in st.session_state and (asked := st.query_params.get_all(key)):
+        try:
+            value = parse(asked)
+            if not allowed(value):
+                raise ValueError
+        except ValueError:
+            st.warning(
+                f"{label}: the link asks for {plain(', '.join(asked))}, which is not offered."
+            )
+    st.session_state[state] = value if allowed(value) else default
+    value = widget(state)
+    if key in SHARED:
+        shared[key] = value
+    write(key, value if pinned or value != default else None)
+    return value
+
+
+def write(key: str, value: Any) -> None:
+    """Put a value, or several, in the address; None takes it out."""
+    values = [] if value is None else value if isinstance(value, list | tuple) else [value]
+    texts = [str(item) for item in values]
+    if texts != st.query_params.get_all(key):
+        if texts:
+            st.query_params[key] = texts
+        else:
+            del st.query_params[key]
+
+
+def _labelled(options: Mapping[T, str] | Sequence[T]) -> Mapping[T, str]:
+    return options if isinstance(options, Mapping) else {item: str(item) for item in options}
+
+
+def _option(options: Mapping[T, str], text: str) -> T:
+    return list(options)[[str(option).casefold() for option in options].index(text.casefold())]
+
+
+def choice(
+    label: str,
+    options: Mapping[T, str] | Sequence[T],
+    key: str,
+    default: T | None = None,
+    *,
+    widget: Callable[..., Any] = st.selectbox,
+    pinned: bool = False,
+    **settings: Any,
+) -> T:
+    """One of the options, by default the first. `pinned` keeps even the default in the link."""
+    labels = _labelled(options)
+    return _bound(
+        label,
+        key,
+        next(iter(labels)) if default is None else default,
+        lambda texts: _option(labels, texts[-1]),
+        lambda value: value in labels,
+        lambda state: widget(label, list(labels), format_func=labels.get, key=state, **settings),
+        pinned,
+    )
+
+
+def switch(label: str, options: Mapping[T, str], key: str, default: T | None = None) -> T:
+    """A row of buttons that stands in for tabs, and runs only the chosen one."""
+    settings: dict[str, Any] = {"required": True, "label_visibility": "collapsed"}
+    return choice(label, options, key, default, widget=st.segmented_control, **settings)
+
+
+def choices(
+    label: str, options: Mapping[T, str] | Sequence[T], key: str, **settings: Any
+) -> tuple[T, ...]:
+    labels = _labelled(options)
+    chosen: list[T] = _bound(
+        label,
+        key,
+        [],
+        lambda texts: list(dict.fromkeys(_option(labels, text) for text in texts)),
+        lambda values: all(value in labels for value in values),
+        lambda state: st.multiselect(
+            label, list(labels), format_func=labels.__getitem__, key=state, **settings
+        ),
+    )
+    return tuple(chosen)
+
+
+def number(
+    label: str, key: str, low: float, high: float, default: float | None, **settings: Any
+) -> float | None:
+    return _bound(
+        label,
+        key,
+        default,
+        lambda texts: float(texts[-1]),
+        lambda value: (
+            default is None if value is None else math.isfinite(value) and low <= value <= high
+        ),
+        lambda state: st.number_input(
+            label,
+            float(low),
+            float(high),
+            None if default is None else "min",
+            key=state,
+            **settings,
+        ),
+    )
+
+
+def toggle(label: str, key: str, **settings: Any) -> bool:
+    return _bound(
+        label,
+        key,
+        False,
+        lambda texts: _option({True: "", False: ""}, texts[-1]),
+        lambda _: True,
+        lambda state: st.toggle(label, key=state, **settings),
+    )

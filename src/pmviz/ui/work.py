@@ -1,0 +1,90 @@
+"""Pages ask for results here. What is not stored becomes a job, with progress and a way out."""
+
+from functools import cache
+
+import streamlit as st
+
+from pmviz.data import download
+from pmviz.jobs import Job, Runner
+from pmviz.modelling import learners
+from pmviz.store import Result
+from pmviz.studies.base import Study, encode, run_encoded
+from pmviz.ui import visitor
+
+POLL_SECONDS = 0.25
+
+
+@cache
+def runner() -> Runner:
+    return Runner()
+
+
+@st.cache_resource(max_entries=96, show_spinner=False)
+def _in_memory(origin: str, _stored: Result) -> Result:
+    return _stored
+
+
+def stored(study: Study) -> Result | None:
+    """The result if it exists already. Its parts are read from disk once for all visitors."""
+    result = visitor.store().get(study.key)
+    return result and _in_memory(str(result.origin), result)
+
+
+def obstacle(study: Study) -> str | None:
+    """Why the study cannot run, when that is known without trying."""
+    reasons = map(download.obstacle, study.missing_packs(visitor.store()))
+    return next(filter(None, reasons), None)
+
+
+def need(study: Study, what: str) -> Result | None:
+    """The result, or None after showing its progress or why `what` cannot be had."""
+    jobs: dict[str, Job] = st.session_state.setdefault("jobs", {})
+    job = jobs.get(study.key)
+    finished = job is not None and job.finished.is_set()  # before the store is asked, not after
+    if result := stored(study):
+        jobs.pop(study.key, None)
+        return result
+    if reason := obstacle(study):
+        st.info(f"**{what}.** {reason}", icon=":material/cloud_off:")
+    elif job and finished:
+        st.warning(f"**{what}.** {job.error or 'Cancelled.'}")
+        st.button("Try again", key=f"retry {what} {study.key}", on_click=forget, args=[study])
+    else:
+        if job is None:
+            folder = visitor.folder()
+            arguments = {"study": encode(study), "visitor": folder and str(folder)}
+            jobs[study.key] = runner().submit(run_encoded, visitor.name(), **arguments)
+        _progress(study.key, what)
+    return None
+
+
+def require(study: Study, what: str = "This page") -> Result:
+    """Like `need`, but the page stops here until there is a result."""
+    return need(study, what) or st.stop()
+
+
+def forget(study: Study) -> None:
+    """Drop the memory of a failed or cancelled job, so that the next request starts anew."""
+    st.session_state.get("jobs", {}).pop(study.key, None)
+
+
+def warm_up() -> None:
+    """Have a worker import the model libraries while the visitor is still choosing."""
+    if not st.session_state.get("warmed_up"):
+        st.session_state["warmed_up"] = True
+        runner().submit(learners.preload)
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def _progress(key: str, what: str) -> None:
+    jobs = st.session_state["jobs"]
+    if key not in jobs or jobs[key].finished.is_set():
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.progress(jobs[key].fraction, f"{what}: {jobs[key].text}…")
+        if st.button("Cancel", key=f"cancel {what} {key}"):
+            runner().cancel(jobs[key], visitor.name())
+            # The job may go on for another visitor; this one has stopped waiting.
+            jobs[key] = Job(jobs[key].call, cancelled=True)
+            jobs[key].finished.set()
+            st.rerun()

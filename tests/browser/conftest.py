@@ -1,0 +1,55 @@
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+expect.set_options(timeout=90_000)
+
+
+@contextmanager
+def serving(command, folder, **variables):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    env = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | variables
+    process = subprocess.Popen([*command, str(port)], cwd=folder, env=env)
+    try:
+        while process.poll() is None:
+            with socket.socket() as attempt:
+                if attempt.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.1)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        process.terminate()
+        process.wait(30)
+
+
+@pytest.fixture
+def serve():
+    return serving
+
+
+@pytest.fixture(scope="session")
+def site(table, tmp_path_factory):
+    with serving([sys.executable, "-m", "pmviz", "--port"], tmp_path_factory.mktemp("cwd")) as url:
+        yield url
+
+
+@pytest.fixture
+def page(browser):
+    """A new visitor. Whatever they do, the browser must contact no other host."""
+    context = browser.new_context(viewport={"width": 1440, "height": 1400})
+    context.set_default_timeout(90_000)
+    addresses = []
+    context.on("request", lambda request: addresses.append(urlsplit(request.url)))
+    yield context.new_page()
+    context.close()
+    assert {url.hostname for url in addresses if url.scheme not in ("data", "blob")} <= {
+        "127.0.0.1"
+    }

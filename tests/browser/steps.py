@@ -1,0 +1,57 @@
+"""What a visitor does and sees."""
+
+import io
+import math
+import time
+
+import pytest
+from PIL import Image
+
+from pmviz.figures import colours, maps
+
+
+def choose(page, label, option):
+    box = page.get_by_role("combobox", name=label)
+    box.click()
+    box.fill(option)
+    page.get_by_role("option", name=option).first.click()
+    page.keyboard.press("Escape")
+
+
+def download(page, label):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=label).first.click()
+    return io.BytesIO(started.value.path().read_bytes())
+
+
+def point(page, lat, lon, bounds=maps.WORLD):
+    """Where a place belongs on the screen, by the Web Mercator formula."""
+    box = page.get_by_test_id("stDeckGlJsonChart").bounding_box()
+    view = maps.view_of(bounds)
+    radius = 512 * 2**view.zoom / math.tau
+    north = [math.log(math.tan(math.pi / 4 + math.radians(y) / 2)) for y in (lat, view.latitude)]
+    x = box["x"] + box["width"] / 2 + radius * math.radians(lon - view.longitude)
+    return x, box["y"] + box["height"] / 2 - radius * (north[0] - north[1])
+
+
+def wait_for_colour(page, lat, lon, colour, bounds=maps.WORLD):
+    """Software WebGL takes seconds to draw, so look until the pixel is right."""
+    page.get_by_test_id("stDeckGlJsonChart").scroll_into_view_if_needed()
+    for _ in range(60):
+        picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+        seen = picture.getpixel(point(page, lat, lon, bounds))
+        if seen == pytest.approx(colours.rgb(colour), abs=12):
+            return
+        time.sleep(0.5)
+    pytest.fail(f"At {lat}, {lon} the map shows {seen}, not {colours.rgb(colour)}.")
+
+
+def hover(page, lat, lon, bounds=maps.WORLD):
+    x, y = point(page, lat, lon, bounds)
+    tooltip = page.locator(".deck-tooltip")
+    for attempt in range(60):
+        page.mouse.move(x + attempt % 2 / 4, y)
+        time.sleep(0.5)
+        if tooltip.is_visible():
+            break
+    return tooltip

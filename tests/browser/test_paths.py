@@ -1,0 +1,113 @@
+"""Each user's path, in Chromium."""
+
+import re
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+import steps
+import xarray as xr
+from playwright.sync_api import expect
+
+from pmviz import api, environment
+from pmviz.figures import colours, maps, words
+from pmviz.studies.loco import Loco
+
+CLEANEST, DIRTIEST = colours.HEAT[0], colours.HEAT[-1]
+
+
+def test_a_deep_link_is_the_first_request_to_an_offline_server(offline, serve, page):
+    command = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.port"]
+    with serve(command, environment.APP_ROOT) as site:
+        page.goto(f"{site}/map?layer=countries&country=NER&standard=who-it1")
+        niger = api.rank().set_index("code").loc["NER", "pm25_mean"]
+        expect(page.get_by_text(f"In Niger, people breathe {niger:.1f}")).to_be_visible()
+        expect(page.get_by_role("link", name="Overview")).to_be_visible()  # app.py has run
+        expect(page.get_by_text("needs the core pack")).to_be_visible()
+        steps.wait_for_colour(page, 17, 9, colours.HEAT[-2], maps.focus("NER"))
+
+
+def test_an_analyst_finds_the_hotspot_and_reads_its_value(site, page, core):
+    page.goto(site)
+    page.get_by_role("link", name="Open the map").click()
+    expect(page.get_by_text("Worldwide, people breathe")).to_be_visible()
+    steps.wait_for_colour(page, 27.3, 79.3, DIRTIEST)  # the Ganges plain
+    steps.wait_for_colour(page, 34, 86, CLEANEST)  # Tibet, just north of it
+    expect(steps.hover(page, 21, 78)).to_contain_text("India")
+
+    page.mouse.click(*steps.point(page, 21, 78))
+    expect(page.get_by_text("Rank, most exposed first")).to_be_visible()
+    india = maps.focus("IND")
+    steps.wait_for_colour(page, 28.6, 77.2, DIRTIEST, india)
+    expect(steps.hover(page, 28.6, 77.2, india)).to_contain_text("block")
+    page.mouse.click(*steps.point(page, 28.6, 77.2, india))
+    expect(page.get_by_text("in the cell at 28.")).to_be_visible()
+
+    for label, value in {"Latitude": "23.77", "Longitude": "90.38"}.items():
+        page.get_by_role("spinbutton", name=label).fill(value)
+        page.keyboard.press("Enter")
+        expect(page).to_have_url(re.compile(value))
+    raw = xr.load_dataset(next(core.glob("V5GL03*")))["GWRPM25"]
+    dhaka = f"{float(raw.sel(lat=23.77, lon=90.38, method='nearest')):.1f} µg/m³ in the cell"
+    expect(page.get_by_text(dhaka)).to_be_visible()
+    colleague = page.context.new_page()
+    colleague.goto(page.url)
+    expect(colleague.get_by_text(dhaka)).to_be_visible()
+
+
+def test_choosing_a_zone_hides_the_others(site, page):
+    page.goto(f"{site}/map?scheme=koppen&zone=Arid+(B)")
+    steps.wait_for_colour(page, -5, -62, maps.NO_DATA)  # the Amazon
+    steps.wait_for_colour(page, 22.5, 48, DIRTIEST)  # Arabia
+
+
+def test_policy_staff_export_what_they_see(site, page):
+    page.goto(site)
+    page.get_by_role("link", name="Rank countries").click()
+    steps.choose(page, "Income group", "Lower middle income")
+    expected = api.rank(income="LM")
+    expect(page.get_by_text(f"{expected['name'][0]} is the most exposed of")).to_be_visible()
+
+    sheets = pd.read_excel(steps.download(page, "Displayed table, Excel"), sheet_name=None)
+    assert list(sheets) == ["Ranking", "Sources and method"]
+    assert sheets["Ranking"]["PM2.5 (µg/m³)"].tolist() == pytest.approx(expected["pm25_mean"])
+    assert len(pd.read_csv(steps.download(page, "Full table, CSV"))) == len(api.rank())
+
+
+def test_a_teacher_reruns_without_geography_and_explains_it(site, page):
+    page.goto(site)
+    page.get_by_role("link", name="Test a model").click()
+    page.get_by_test_id("stSidebar").get_by_text("Geography").click()
+    page.get_by_test_id("stSidebar").get_by_text("Extended", exact=True).click()
+    expect(page.get_by_test_id("stSidebar").get_by_text("Surface")).to_be_visible()
+    page.get_by_role("button", name="Rerun").click()
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    expect(page.get_by_text("from the previous run")).to_be_visible()
+    rerun = api.run(Loco(features="extended", without=("geography",), seeds=1))
+    score = f"mean R² of {words.signed(rerun.table('scores')['r2'].mean())}"
+    expect(page.get_by_text(score)).to_be_visible()
+    link = page.url
+
+    page.get_by_role("link", name="Why does it predict that?").click()
+    expect(page.get_by_text("leans most on meteorology")).to_be_visible()
+    expect(page.get_by_text("Beeswarm")).to_be_visible()
+    page.get_by_text("One place").click()
+    expect(page.get_by_text("The prediction at 28.75°N, 77.25°E")).to_be_visible()
+
+    student = page.context.new_page()
+    student.goto(link)
+    expect(student.get_by_text(score)).to_be_visible()
+
+
+def test_the_wheel_serves_the_same_app_outside_the_checkout(offline, serve, page, tmp_path):
+    target = tmp_path / "installed"
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation"]
+    subprocess.run([*pip, "--target", target, environment.APP_ROOT], check=True)
+    assert (target / "pmviz" / "_app" / ".streamlit" / "config.toml").exists()
+    with serve([sys.executable, "-m", "pmviz", "--port"], tmp_path, PYTHONPATH=str(target)) as site:
+        page.goto(f"{site}/transfer")
+        expect(page.get_by_text("the model scores a mean R²")).to_be_visible()
+        expect(page.get_by_test_id("stSidebar")).to_have_css(
+            "background-color", "rgb(241, 244, 246)"
+        )

@@ -1,0 +1,84 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from pmviz import environment
+from pmviz.data import catalogue, download
+from pmviz.errors import PackUnavailableError
+from pmviz.studies.base import run
+from pmviz.studies.tables import ModelTable
+
+if (mirror := environment.mirror()) and Path(mirror).exists():
+    os.environ["PMVIZ_MIRROR"] = str(Path(mirror).resolve())  # tests change directory
+
+
+def unavailable(reason):
+    """Skip on a user's machine. In CI nothing may skip."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def home(tmp_path_factory):
+    """One store for the whole run, and never the user's own."""
+    folder = tmp_path_factory.mktemp("home")
+    os.environ["PMVIZ_HOME"] = str(folder)
+    return folder
+
+
+@pytest.fixture
+def empty_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("PMVIZ_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def offline(empty_home, monkeypatch):
+    monkeypatch.delenv("PMVIZ_MIRROR", raising=False)
+    monkeypatch.setenv("PMVIZ_OFFLINE", "1")
+
+
+def real_pack(name):
+    try:
+        return download.fetch(catalogue.pack(name))
+    except PackUnavailableError as error:
+        unavailable(str(error))
+
+
+@pytest.fixture(scope="session")
+def core(home):
+    return real_pack("core")
+
+
+@pytest.fixture(scope="session")
+def table(core):
+    return run(ModelTable("acag-2021"))
+
+
+@pytest.fixture
+def pmviz(tmp_path):
+    def call(*arguments):
+        command = [sys.executable, "-m", "pmviz", *map(str, arguments)]
+        env = os.environ | {"PYTHONIOENCODING": "utf-8"}
+        return subprocess.run(command, capture_output=True, encoding="utf-8", cwd=tmp_path, env=env)
+
+    return call
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import Error, sync_playwright
+
+    with sync_playwright() as playwright:
+        try:
+            chromium = playwright.chromium.launch(
+                executable_path=shutil.which("chromium"),
+                args=["--enable-unsafe-swiftshader", "--disable-background-networking"],
+            )
+        except Error as error:
+            unavailable(f"Chromium did not start: {error}")
+        yield chromium
+        chromium.close()

@@ -1,0 +1,70 @@
+import pandas as pd
+import pytest
+
+from pmviz import api, environment
+from pmviz.store.layers import Layer
+from pmviz.studies import shipped
+
+
+def test_rank_writes_the_promised_columns_and_the_pages_numbers(offline, pmviz, tmp_path):
+    assert pmviz("rank", "--income", "lower-middle", "--out", "x.csv").returncode == 0
+    written, expected = pd.read_csv(tmp_path / "x.csv"), api.rank(income="LM")
+    promised = "rank code name income_group region year population coverage pm25_mean"
+    assert list(written)[:9] == promised.split() and set(written["dataset"]) == {"acag-2021"}
+    assert written["code"].tolist() == expected["code"].tolist()
+    assert written["pm25_mean"].to_numpy() == pytest.approx(expected["pm25_mean"].to_numpy())
+
+
+def test_run_loco_writes_scores_and_attribution_offline(offline, pmviz, tmp_path):
+    assert pmviz("run", "loco", "--features", "extended", "--out", "out").returncode == 0
+    scores = pd.read_csv(tmp_path / "out" / "scores.csv")
+    assert list(scores)[:7] == ["fold", "model", "n", "r2", "mae", "rmse", "bias"]
+    shares = pd.read_csv(tmp_path / "out" / "attribution.csv")
+    assert set(shares["group"]) == {"geography", "meteorology", "surface"}
+    assert shares.groupby("fold")["share"].sum().tolist() == pytest.approx([1] * 5)
+
+
+def test_without_coordinates_the_model_is_worse_than_a_guess(table, pmviz, tmp_path):
+    assert pmviz("run", "loco", "--without", "geography", "--seeds", 1, "--fresh").returncode == 0
+    assert pd.read_csv(tmp_path / "loco" / "scores.csv")["r2"].mean() < 0
+
+
+def test_fetch_writes_a_mirror_that_works_offline(core, pmviz, tmp_path, monkeypatch):
+    assert pmviz("fetch", "core", "--to", "stick").returncode == 0
+    monkeypatch.setenv("PMVIZ_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("PMVIZ_MIRROR", "stick")
+    monkeypatch.setenv("PMVIZ_OFFLINE", "1")
+    assert pmviz("datasets").stdout.splitlines()[1].endswith("no")
+    assert pmviz("fetch", "core").returncode == 0
+    assert pmviz("datasets").stdout.splitlines()[1].endswith("yes")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("rank --dataset nope", "Choose from: acag-2021"),
+        ("rank --dataset acag-2021 --year 1999", "no data for 1999"),
+        ("rank --income rich", "Unknown income group"),
+        ("rank --out x.pdf", ".xlsx"),
+        ("fetch nope", "Unknown pack"),
+        ("run loco --fresh", "PMVIZ_OFFLINE"),
+        ("run loco --trees 0", "Trees must be from"),
+    ],
+)
+def test_a_mistake_gets_a_message_and_no_traceback(offline, pmviz, arguments, message):
+    outcome = pmviz(*arguments.split())
+    assert outcome.returncode == 1 and message in outcome.stderr
+    assert "Traceback" not in outcome.stderr
+
+
+def test_shipped_results_are_current_small_and_hold_no_source_data():
+    layer, studies = Layer.shipped(), shipped.studies()
+    assert {path.name for path in layer.results.iterdir()} == {study.key for study in studies}
+    assert not any(study.prepares_data for study in studies)
+    files = [
+        path for name in ("data", "models") for path in (environment.APP_ROOT / name).rglob("*.*")
+    ]
+    assert sum(path.stat().st_size for path in files) < 25e6
+    for study in studies:
+        for table in layer.get(study.key).tables().values():
+            assert "pm25" not in table

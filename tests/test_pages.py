@@ -1,0 +1,82 @@
+"""What pages say, without a browser. Drawing is tested in tests/browser."""
+
+import subprocess
+import sys
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from pmviz import api, environment
+
+PAGES = sorted(path.stem for path in (environment.APP_ROOT / "pages").glob("*.py"))
+
+
+def opened(name, **query):
+    app = AppTest.from_function(
+        _script, args=[str(environment.APP_ROOT), name], default_timeout=120
+    )
+    app.query_params.update(query)
+    app.run()
+    assert not app.exception
+    return app
+
+
+def _script(root, name):
+    import runpy
+    from unittest import mock
+
+    with mock.patch("streamlit.page_link"):  # links need the navigation of app.py
+        runpy.run_path(f"{root}/pages/{name}.py")
+
+
+def finding(app):
+    sentence = next(item.value for item in app.markdown if item.value.startswith("#####"))
+    return sentence.replace("\N{NO-BREAK SPACE}", " ")
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_every_page_opens_offline_on_a_finding_and_a_table(offline, name):
+    app = opened(name)
+    assert any(character.isdigit() for character in finding(app))
+    assert len(app.dataframe[0].value) > 1 and not app.warning
+
+
+def test_the_countries_page_shows_what_rank_gives(offline):
+    app = opened("countries", income="Low income", region="Africa", standard="who-it1")
+    expected = api.rank(income="low", region="Africa")
+    shown = app.dataframe[0].value
+    assert shown["name"].tolist() == expected["name"].tolist()
+    assert shown["people_above_35"].tolist() == pytest.approx(expected["people_above_35"] * 100)
+    assert f"{expected['name'][0]} is the most exposed of {len(expected)}" in finding(app)
+
+
+def test_a_link_to_something_unknown_says_so(offline):
+    app = opened("map", country="**Atlantis**")
+    assert "`**Atlantis**`, which is not offered" in app.warning[0].value
+
+
+@pytest.mark.parametrize(
+    ("name", "query"),
+    [
+        ("map", {"lat": "28.6", "lon": "77.2"}),
+        ("transfer", {}),
+        ("explanations", {"view": "place"}),
+    ],
+)
+def test_what_needs_the_pack_says_so_and_the_rest_works(offline, name, query):
+    app = opened(name, **query)
+    assert "needs the core pack" in app.info[0].value and len(app.dataframe) == 1
+
+
+def test_stored_results_load_no_heavy_library(offline):
+    code = f"""
+import sys
+sys.path.insert(0, {str(environment.APP_ROOT / "tests")!r})
+import test_pages
+for name in test_pages.PAGES:
+    test_pages.opened(name)
+heavy = "lightgbm sklearn shap geopandas rasterio torch".split()
+print(*(name for name in heavy if name in sys.modules))
+"""
+    outcome = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (outcome.returncode, outcome.stdout.strip()) == (0, "")

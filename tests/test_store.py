@@ -1,0 +1,107 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+
+from pmviz.errors import PmvizError
+from pmviz.modelling.learners import Boosting
+from pmviz.store import ClassMap, Result, Store
+from pmviz.store.layers import Layer
+from pmviz.studies import base, sources
+from pmviz.studies.loco import Loco
+
+
+def numbers(*values):
+    return Result(numbers=pd.DataFrame({"x": values}))
+
+
+@pytest.fixture
+def layer(tmp_path):
+    return Layer.under(tmp_path)
+
+
+def test_every_kind_of_part_comes_back_as_it_went_in(layer):
+    table = pd.DataFrame({"name": ["Côte d'Ivoire", "NA"], "value": [1.5, np.nan]})
+    grid = xr.Dataset({"pm25": (("lat", "lon"), [[1.0, np.nan]])}, {"lat": [0], "lon": [1, 2]})
+    classes = ClassMap.of(np.array([[5.0, np.nan], [5.1, 11]]), (0, 0, 2, 2), [5, 10])
+    layer.put("key", Result(t=table, g=grid, m=classes, trees="tree\nµ", facts={"a": [1]}), {})
+
+    stored = layer.get("key")
+    pd.testing.assert_frame_equal(stored.table("t"), table)
+    xr.testing.assert_equal(stored.grid("g"), grid)
+    assert stored.map("m").classes.tolist() == [[1, 0], [2, 3]]
+    assert (stored.map("m").bounds, stored.map("m").edges) == ((0, 0, 2, 2), (5, 10))
+    assert (stored.model("trees"), stored.facts) == ("tree\nµ", {"a": [1]})
+
+
+def test_a_failed_write_leaves_the_earlier_result(layer):
+    layer.put("key", numbers(1), {})
+    with pytest.raises(TypeError):
+        layer.put("key", Result(numbers=pd.DataFrame({"x": [2]}), facts={"bad": object()}), {})
+    assert layer.get("key").table("numbers")["x"].tolist() == [1]
+
+
+def test_a_truncated_entry_counts_as_absent_and_can_be_rewritten(layer):
+    layer.put("key", numbers(1), {})
+    (layer.results / "key" / "numbers.parquet").write_bytes(b"PAR1")
+    assert layer.get("key") is None
+    layer.put("key", numbers(2), {})
+    assert layer.get("key").table("numbers")["x"].tolist() == [2]
+
+
+def test_writers_at_once_leave_one_whole_result(layer):
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(lambda n: layer.put("key", numbers(*[n] * 1000 * n), {}), range(1, 7)))
+    values = layer.get("key").table("numbers")["x"]
+    assert len(values) == 1000 * values.iloc[0]
+
+
+def test_a_newer_format_is_refused_not_overwritten(layer):
+    layer.put("key", numbers(1), {})
+    (layer.results / "key" / "manifest.json").write_text(json.dumps({"format": 99}))
+    with pytest.raises(PmvizError, match="newer pmviz"):
+        layer.get("key")
+
+
+def test_a_visitors_results_are_their_own_but_prepared_data_is_shared(empty_home, tmp_path):
+    first, second = Store.open(tmp_path / "first"), Store.open(tmp_path / "second")
+    first.put("rerun", numbers(1), {}, shared=False)
+    first.put("prepared", numbers(2), {}, shared=True)
+    assert first.get("rerun") and second.get("prepared")
+    assert not second.get("rerun") and not Store.open().get("rerun")
+
+
+def test_editing_a_table_does_not_change_it_for_the_next_reader():
+    result = numbers(1)
+    table = result.table("numbers")
+    table.loc[0, "x"] = 9
+    assert result.table("numbers")["x"].tolist() == [1]
+
+
+def test_the_key_follows_settings_and_upstream_versions_but_not_spelling(monkeypatch):
+    key = Loco().key
+    assert Loco(features="Baseline", boosting=Boosting(row_fraction=1)).key == key
+    assert base.decode(json.loads(json.dumps(base.encode(Loco())))) == Loco()
+    assert Loco(boosting=Boosting(trees=201)).key != key
+    monkeypatch.setattr(sources.People, "version", 99)
+    assert Loco().key != key
+
+
+def test_a_study_is_computed_once_unless_fresh(empty_home):
+    calls = []
+
+    @dataclass(frozen=True)
+    class Counting(base.Study):
+        def needs(self):
+            return ()
+
+        def compute(self):
+            calls.append(1)
+            return numbers(len(calls))
+
+    runs = (base.run(Counting(), fresh=fresh) for fresh in (False, False, True, False))
+    assert [result.table("numbers")["x"].item() for result in runs] == [1, 1, 2, 2]
