@@ -5,12 +5,18 @@ from pathlib import Path
 import streamlit as st
 
 from pmviz.errors import PmvizError
-from pmviz.ui import link, server
+from pmviz.ui import link, server, show
 
 PAGES = Path(__file__).parent / "pages"
 SECTIONS = {
     "": {"overview": "Overview"},
-    "Exposure": {"map": "Map", "countries": "Countries"},
+    "Exposure": {
+        "map": "Map",
+        "countries": "Countries",
+        "profile": "Profile",
+        "extremes": "Extremes",
+        "trends": "Trends",
+    },
     "Models": {"transfer": "Climate transfer", "explanations": "Explanations"},
 }
 
@@ -27,10 +33,11 @@ def main() -> None:
     st.set_page_config(f"{page.title} · pmviz", PAGES / "icon.svg", layout="wide")
     st.logo(PAGES / "logo.svg")
     link.enter(page.title)
+    show.enable_chart_images()
     try:
         page.run()
     except PmvizError as error:
-        st.warning(str(error))
+        st.warning(show.literal(str(error)))
 
 
 # Given a script instead of a function, Streamlit would run a deep link's page without `main`.

@@ -8,16 +8,22 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks import client
 from benchmarks.timing import Figures
+from pmviz.studies.base import run
+from pmviz.studies.profile import EverySource
 
 CONTROLS = {
     "map": ["Show", "Standard"],
-    "countries": ["Standard", "Population", "Rank by"],
+    "countries": ["Year", "Population"],
+    "profile": ["Standard"],
+    "extremes": ["Year", "Measure"],
+    "trends": ["Data", "Period of the map and table"],
     "transfer": ["Show", "Zone"],
     "explanations": ["Show", "Zone for features and dependence"],
 }
 
 
 def measure() -> Figures:
+    run(EverySource())
     with sync_playwright() as playwright, client.server() as port:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page, start = browser.new_page(), time.perf_counter()
@@ -29,7 +35,7 @@ def measure() -> Figures:
         for name, labels in CONTROLS.items():
             with client.visit(port, name) as visitor:
                 visitor.load()
-                counts = {label: len(visitor.controls[label].options) for label in labels}
+                counts = {label: min(3, len(visitor.controls[label].options)) for label in labels}
                 changes = [(label, k) for label in labels for k in reversed(range(counts[label]))]
                 first = [visitor.choose(*change) for change in changes]
                 warm = [visitor.choose(*change) * 1000 for change in changes * 3]

@@ -3,90 +3,101 @@
 import pandas as pd
 import streamlit as st
 
+from pmviz.exposure import inequality
 from pmviz.exposure.rankings import Selection, ranking
 from pmviz.figures import countries as charts
-from pmviz.figures import words
-from pmviz.studies import methods
+from pmviz.figures import findings, words
+from pmviz.studies import agreement, methods, rankings
 from pmviz.studies.exposure import Exposure
-from pmviz.ui import controls, link, show, work
-from pmviz.vocabulary.groups import INCOME_GROUPS, REGIONS
+from pmviz.ui import controls, link, ranking_table, show, work
 from pmviz.vocabulary.standards import above_column
 
 st.title("Countries and economies", anchor=False)
-countries = work.require(Exposure()).table("countries")
-
 with st.sidebar:
-    income = link.choices("Income group", INCOME_GROUPS, "income", placeholder="All")
-    places = [*REGIONS, *sorted(countries["subregion"].unique())]
-    regions = link.choices("UN region", places, "region", placeholder="All")
-    sizes = {
-        0: "Any",
-        100_000: "100,000 or more",
-        10**6: "1 million or more",
-        10**7: "10 million or more",
-    }
-    least = link.choice("Population", sizes, "population")
+    about = controls.dataset(
+        lambda d: d.kind != "sites", controls.ranking_default(), "whole countries"
+    )
+    if about.kind == "series":
+        st.button(
+            "Use pmviz's own grid calculation",
+            on_click=link.set_value,
+            args=["dataset", rankings.OWN_GRID],
+        )
+    year = controls.year(about)
+study = rankings.annual_study(about, year)
+countries = rankings.places_in(work.require(study, about.title), year)
+
+by, above = "pm25_mean", ""
+with st.sidebar:
+    selection = controls.selection(countries)
     top = link.choice(
         "List", {0: "Every country"} | {n: f"The top {n}" for n in (10, 20, 50)}, "top"
     )
-    standard = controls.standard()
-    above = above_column(standard.annual)
-    measures = {"mean": "Average concentration", "above": "Share of people above the standard"}
-    by = "pm25_mean" if link.choice("Rank by", measures, "by") == "mean" else above
-    latest = link.toggle(
-        f"Income groups of {countries['latest_income_year'].max()}",
-        "latest",
-        help="By default a country is in the group that it had in the year of the data.",
-    )
+    if about.kind == "grid":
+        standard = controls.standard()
+        above = above_column(standard.annual)
+        measures = {"mean": "Average concentration", "above": "Share of people above the standard"}
+        by = above if link.choice("Rank by", measures, "by") == "above" else by
+compared = (
+    work.stored(agreement.Agreement())
+    if rankings.is_compared(about) and by == "pm25_mean"
+    else None
+)
 
-selection = Selection(income, regions, least, latest)
-table = ranking(countries, selection, by)
+
+def ranked(chosen: Selection) -> pd.DataFrame:
+    table = ranking(countries, chosen, by)
+    return agreement.with_ranges(table, compared) if compared else table
+
+
+table = ranked(selection)
 provenance = methods.ranking(table)
-first, ranked = table.iloc[0], table["rank"].count()
 overall = ranking(countries, selection, level="world").iloc[0]
-tied = (table["rank"] == 1).sum()
-value = (
-    words.concentration(first[by])
-    if by == "pm25_mean"
-    else f"{words.percent(first[by])} above the standard"
+together = f" All {len(table)} together averaged {words.concentration(overall['pm25_mean'])}"
+together += (
+    f", and {words.percent(overall[above])} of their people lived above {standard.phrase}."
+    if above
+    else "."
 )
-lead = f"{first['name']} is" if tied == 1 else f"{tied} tie as"
-show.finding(
-    f"{lead} the most exposed of {ranked} ranked places, at {value}. Together "
-    f"they average {words.concentration(overall['pm25_mean'])}, and "
-    f"{words.percent(overall[above])} of their people live above {standard.phrase}."
-    if ranked
-    else "None of these places has data for half its people, so none is ranked.",
-    provenance,
-)
+show.finding(findings.leader(table, by) + together, provenance)
 
-left, right = st.columns([3, 2])
-with left:
-    show.chart(charts.ranked_bars(table, by, min(top or 20, 20)))
-with right:
-    show.chart(charts.by_income(table, by))
+views = {
+    "ranking": "Most exposed",
+    "income": "By income group",
+    "people": "Inequality",
+    "totals": "Totals",
+}
+view = link.switch("View", views, "view")
+if view == "ranking":
+    show.chart(charts.ranked_bars(table, by, min(top or 20, 20)), provenance)
+elif view == "income":
+    show.chart(charts.by_income(table, by), provenance)
+elif view == "people":
+    grid = work.require(study if isinstance(study, Exposure) else Exposure())
+    members = ranking(grid.table("countries"), selection)
+    if about.kind != "grid":
+        st.caption(
+            f"National means cannot show this, so it uses a grid. {methods.ranking(members).line}"
+        )
+    groups = inequality.by_income(grid.table("distribution"), members)
+    show.chart(charts.people_by_exposure(groups), methods.ranking(members))
+    show.table(inequality.spread(groups), "Inequality", methods.ranking(members))
+else:
+    levels = [ranking(countries, selection, by, level) for level in ("income", "region")]
+    totals = pd.concat([ranking(countries, Selection(), level="world"), *levels])
+    st.caption(
+        "Groups and regions count the countries that pass the filters; the world counts all."
+    )
+    columns = ["name", "countries", "population", "coverage", "pm25_mean", above]
+    show.table(totals.filter(columns), "Totals", provenance)
 
 st.subheader("Ranking", anchor=False)
 st.caption(
-    f"World Bank income groups for {first['income_year']}. "
-    "A place with data for under half its people is listed last, without a rank."
+    f"Income groups are those of {table['income_year'].iloc[0]}. A place with data for under half "
+    "its people is listed last, without a rank."
 )
-columns = ["rank", "name", "income_group", "region", "pm25_mean", above, "population", "coverage"]
-displayed = table.head(top or None)
-show.grid(displayed[columns])
-with st.container(horizontal=True):
-    kept = [name for name in table if "_above_" not in name or name == above]
-    show.downloads(displayed[kept], "Ranking", provenance, "Displayed table,")
-    full = ranking(countries, Selection(latest_income=latest), by)
-    show.downloads(full, "Full ranking", provenance, "Full table,")
-
-st.subheader("Totals", anchor=False)
-everyone = ranking(countries, Selection(), level="world")
-groups = [ranking(countries, selection, by, level) for level in ("income", "region")]
-if income or regions or least:
-    st.caption(
-        "Groups and regions count only the countries that pass the filters; the world counts all."
-    )
-columns = ["name", "countries", "population", "coverage", "pm25_mean", above]
-show.table(pd.concat([everyone, *groups])[columns], "Totals", provenance)
+columns = ["rank", "name", "income_group", "region", "pm25_mean", "population"]
+columns += [above, "coverage"] if above else []
+everyone = Selection(latest_income=selection.latest_income)
+ranking_table.show_with_exports(table.iloc[: top or None], lambda: ranked(everyone), columns, by)
 show.method(provenance)

@@ -41,7 +41,7 @@ show.finding(
     f"average held-out zone{', against ' + rest if rest else ''}.",
     provenance,
 )
-show.chart(charts.group_shares(attribution, measure))
+show.chart(charts.group_shares(attribution, measure), provenance)
 
 view = link.switch("View", VIEWS, "view")
 if view in ("features", "dependence") and (details := work.need(Explanations(run), "Explanations")):
@@ -50,12 +50,17 @@ if view in ("features", "dependence") and (details := work.need(Explanations(run
     if view == "features":
         left, right = st.columns([2, 3])
         with left:
-            show.chart(charts.feature_ranking(importance))
+            show.chart(charts.feature_ranking(importance), provenance)
         with right:
-            show.chart(charts.beeswarm(details.table("swarm").query("fold == @zone"), order))
+            show.chart(
+                charts.beeswarm(details.table("swarm").query("fold == @zone"), order), provenance
+            )
     else:
         feature = link.choice("Feature", {name: VARIABLES[name].label for name in order}, "feature")
-        show.chart(charts.dependence(details.table("dependence").query("fold == @zone"), feature))
+        show.chart(
+            charts.dependence(details.table("dependence").query("fold == @zone"), feature),
+            provenance,
+        )
 
 if view == "map" and (dominance := work.need(Dominance(run), "The map")):
     leader = dominance.table("shares").iloc[0]
@@ -64,7 +69,9 @@ if view == "map" and (dominance := work.need(Dominance(run), "The map")):
     )
     scale = colours.Scale.of_categories("Group with the largest net effect", colours.GROUP)
     scale = scale.showing(shares.index)
-    mapping.show_grid(Dominance(run).key, dominance.map("map"), scale, "Not held out, or no data")
+    mapping.show_grid(
+        Dominance(run).key, dominance.map("map"), scale, grey="Not held out, or no data"
+    )
 
 if view == "place":
     place = controls.place(DELHI)
@@ -79,7 +86,7 @@ if view == "place":
                 f"**{words.concentration(explained.predicted)}** here. The data say "
                 f"**{words.concentration(explained.row['pm25'])}**."
             )
-            show.chart(charts.waterfall(explained))
+            show.chart(charts.waterfall(explained), provenance)
 
 st.subheader("Shares by zone", anchor=False)
 show.table(

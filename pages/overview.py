@@ -47,7 +47,8 @@ def remember_country(_: str, clicked: dict[str, Any]) -> None:
 
 
 if country := st.session_state.pop("open_country", None):
-    st.switch_page("pages/map.py", query_params={"country": country})
+    st.session_state.setdefault("shared", {})["country"] = country
+    st.switch_page("pages/map.py")
 
 picture, ways_in = st.columns([3, 1])
 with picture:

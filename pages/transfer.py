@@ -50,7 +50,7 @@ with st.container(horizontal=True):
 
 left, right = st.columns(2)
 with left:
-    show.chart(validation.scores_by_zone(scores))
+    show.chart(validation.scores_by_zone(scores), provenance)
 with right:
     picture = st.container()
     zone = link.choice(
@@ -61,7 +61,10 @@ with right:
     )
     with picture:
         density = result.table("density")
-        show.chart(validation.predicted_against_observed(density, None if zone == "all" else zone))
+        show.chart(
+            validation.predicted_against_observed(density, None if zone == "all" else zone),
+            provenance,
+        )
 
 st.subheader("Where it goes wrong", anchor=False)
 errors = result.map("errors")

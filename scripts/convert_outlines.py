@@ -29,6 +29,7 @@ CODES_BY_NAME = {
     "Indian Ocean Ter.": "AUS",
 }
 SIMFEROPOL = shapely.Point(34.1, 44.95)
+TARAWA = shapely.Point(173.0, 1.4)  # where most of Kiribati lives, far from its largest island
 WORLD = shapely.box(-180, -90, 180, 90)
 DISPLAY_TOLERANCE = 0.13  # degrees
 SMALLEST_ISLAND = 0.03  # square degrees
@@ -64,7 +65,7 @@ def read_parts(path: Path) -> gpd.GeoDataFrame:
 def focus(shape: shapely.Geometry) -> list[float]:
     """Bounds of the largest part and its near neighbours, so that France means Europe."""
     parts = polygons(shape)
-    main = max(parts, key=lambda part: part.area)
+    main = max(parts, key=lambda part: (part.distance(TARAWA) < 0.3, part.area))
     near = [part for part in parts if part.distance(main) < 5 or part.area > main.area / 3]
     near = [part for part in near if abs(part.centroid.x - main.centroid.x) < 90]
     return shapely.total_bounds(near).round(2).tolist()

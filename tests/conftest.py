@@ -5,20 +5,14 @@ import sys
 from pathlib import Path
 
 import pytest
+from packs import real_pack, unavailable
 
 from pmviz import environment
-from pmviz.data import catalogue, download
-from pmviz.errors import PackUnavailableError
 from pmviz.studies.base import run
 from pmviz.studies.tables import ModelTable
 
 if (mirror := environment.mirror()) and Path(mirror).exists():
     os.environ["PMVIZ_MIRROR"] = str(Path(mirror).resolve())  # tests change directory
-
-
-def unavailable(reason):
-    """Skip on a user's machine. In CI nothing may skip."""
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -39,13 +33,6 @@ def empty_home(tmp_path, monkeypatch):
 def offline(empty_home, monkeypatch):
     monkeypatch.delenv("PMVIZ_MIRROR", raising=False)
     monkeypatch.setenv("PMVIZ_OFFLINE", "1")
-
-
-def real_pack(name):
-    try:
-        return download.fetch(catalogue.pack(name))
-    except PackUnavailableError as error:
-        unavailable(str(error))
 
 
 @pytest.fixture(scope="session")

@@ -46,6 +46,10 @@ def test_fetch_writes_a_mirror_that_works_offline(core, pmviz, tmp_path, monkeyp
         ("rank --dataset acag-2021 --year 1999", "no data for 1999"),
         ("rank --income rich", "Unknown income group"),
         ("rank --out x.pdf", ".xlsx"),
+        ("rank --dataset acag-2021 --level site", "no sites"),
+        ("rank --by days_over --threshold -1", "threshold must be"),
+        ("brief Atlantis", "No country"),
+        ("export aqli --out x.nc", "no grid"),
         ("fetch nope", "Unknown pack"),
         ("run loco --fresh", "PMVIZ_OFFLINE"),
         ("run loco --trees 0", "Trees must be from"),
@@ -68,3 +72,12 @@ def test_shipped_results_are_current_small_and_hold_no_source_data():
     for study in studies:
         for table in layer.get(study.key).tables().values():
             assert "pm25" not in table
+
+
+@pytest.mark.parametrize("level", ["country", "site"])
+def test_rank_by_days_gives_the_promised_columns(offline, pmviz, tmp_path, level):
+    assert pmviz("rank", "--by", "days_over", "--level", level, "--out", "x.csv").returncode == 0
+    written = pd.read_csv(tmp_path / "x.csv")
+    assert list(written)[8:13] == ["pm25_mean", "days_over", "max_day", "p99", "threshold"]
+    assert written.dropna(subset="rank")["days_over"].is_monotonic_decreasing
+    assert written["describes"].str.contains("monitor").all()

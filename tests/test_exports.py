@@ -1,11 +1,22 @@
+import html
 import io
+import json
+import re
 
+import geopandas
 import openpyxl
 import pandas as pd
+import pytest
+import rasterio
+import shapely
+import xarray as xr
+from packs import real_pack
 
 from pmviz import api
-from pmviz.export import tables
-from pmviz.studies import methods
+from pmviz.export import briefs, tables
+from pmviz.store import Store
+from pmviz.studies import methods, profile
+from pmviz.vocabulary.standards import STANDARDS
 
 
 def test_a_workbook_holds_numbers_formats_and_its_sources(offline):
@@ -28,3 +39,62 @@ def test_text_that_looks_like_a_formula_stays_text(offline):
     content = tables.to_excel({"T": table}, methods.ranking(api.rank()))
     cell = openpyxl.load_workbook(io.BytesIO(content))["T"]["A2"]
     assert (cell.value, cell.data_type) == ("=1+1", "s")
+
+
+def test_a_filtered_workbook_says_so(offline):
+    notes = methods.ranking(api.rank(income="high", least_population=10**6)).notes()
+    assert "High income; 1,000,000 people or more" in notes["Method"]
+
+
+def test_grids_open_in_the_right_place_with_their_sources(core, pmviz, tmp_path):
+    for name in ("grid.nc", "grid.tif"):
+        assert pmviz("export", "acag-2021", "--out", name).returncode == 0
+    delhi = api.load("acag-2021")["pm25"].sel(lat=28.65, lon=77.25).item()
+    grid = xr.load_dataset(tmp_path / "grid.nc")
+    assert grid["pm25"].sel(lat=28.65, lon=77.25) == delhi
+    assert (grid["pm25"].units, grid["lat"].units, grid.Conventions[:3]) == (
+        "ug m-3",
+        "degrees_north",
+        "CF-",
+    )
+    with rasterio.open(tmp_path / "grid.tif") as raster:
+        assert (
+            next(raster.sample([(77.25, 28.65)])).item() == delhi and raster.crs.to_epsg() == 4326
+        )
+        assert raster.tags()["units"] == "ug m-3"
+        for notes in grid.attrs, raster.tags():
+            assert "ACAG" in notes["source"] and "doi:" in notes["references"]
+            assert notes["period"] == "2021" and notes["comment"]
+
+
+def test_geojson_opens_in_a_gis_with_the_rankings_values(offline, pmviz, tmp_path):
+    assert pmviz("rank", "--out", "x.geojson").returncode == 0
+    shapes = geopandas.read_file(tmp_path / "x.geojson")
+    paris = shapes[shapes.contains(shapely.Point(2.35, 48.86))].iloc[0]
+    assert paris["pm25_mean"] == pytest.approx(api.rank().set_index("code").at["FRA", "pm25_mean"])
+    assert "doi:" in json.loads((tmp_path / "x.geojson").read_bytes())["metadata"]["Citation"]
+
+
+def test_a_country_brief_has_every_section_and_needs_no_other_file(core, pmviz, tmp_path):
+    real_pack("history")
+    assert pmviz("brief", "Pakistan", "--peer", "Ivory Coast").returncode == 0
+    brief = html.unescape((tmp_path / "PAK.html").read_text("utf-8"))
+    assert len(re.findall("<section", brief)) == 8 and "Côte d'Ivoire" in brief
+    assert "December is the worst month" in brief and "imply no position" in brief
+    assert not re.search(r"<script|<link|src=|href=|url\(|\bnan\b", brief)
+
+
+def test_every_country_has_a_profile_even_offline(offline):
+    ranking = api.rank()
+    for code in ranking["code"].iloc[[*range(0, len(ranking), 12), -1]]:
+        peers = profile.default_peers(ranking, code)
+        subject = profile.Profile(
+            ranking, code, peers, STANDARDS["who"], lambda s: Store.open().get(s.key)
+        )
+        brief = briefs.country_brief(subject, with_map=False).decode()
+        assert "Level and rank" in brief and not re.search(r"\bnan\b|<NA>", brief)
+
+
+def test_names_stay_text_in_a_brief(offline):
+    brief = briefs.ranking_brief(api.rank().assign(name="<b>x</b>"))
+    assert b"<b>x" not in brief and b"&lt;b&gt;x" in brief

@@ -99,7 +99,7 @@ def by_exact_geometry(core):
 
 
 def test_every_ranked_country_agrees_with_exact_geometry(core):
-    ours = api.rank().dropna(subset="rank").set_index("code")["pm25_mean"]
+    ours = api.rank("acag-2021").dropna(subset="rank").set_index("code")["pm25_mean"]
     gaps = (ours / by_exact_geometry(core)[ours.index] - 1).abs()
     print(f"{len(gaps)} countries; largest gap {gaps.max():.4%} in {gaps.idxmax()}")
     assert len(gaps) > 220 and gaps.max() < 0.01

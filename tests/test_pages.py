@@ -38,7 +38,7 @@ def finding(app):
 def test_every_page_opens_offline_on_a_finding_and_a_table(offline, name):
     app = opened(name)
     assert any(character.isdigit() for character in finding(app))
-    assert len(app.dataframe[0].value) > 1 and not app.warning
+    assert len([*app.dataframe, *app.table][0].value) > 1 and not app.warning
 
 
 def test_the_countries_page_shows_what_rank_gives(offline):
@@ -47,7 +47,7 @@ def test_the_countries_page_shows_what_rank_gives(offline):
     shown = app.dataframe[0].value
     assert shown["name"].tolist() == expected["name"].tolist()
     assert shown["people_above_35"].tolist() == pytest.approx(expected["people_above_35"] * 100)
-    assert f"{expected['name'][0]} is the most exposed of {len(expected)}" in finding(app)
+    assert f"{expected['name'][0]} was the most exposed of {len(expected)}" in finding(app)
 
 
 def test_a_link_to_something_unknown_says_so(offline):

@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 import steps
 import xarray as xr
+from packs import real_pack
+from PIL import Image
 from playwright.sync_api import expect
 
 from pmviz import api, environment
@@ -65,14 +67,17 @@ def test_choosing_a_zone_hides_the_others(site, page):
 def test_policy_staff_export_what_they_see(site, page):
     page.goto(site)
     page.get_by_role("link", name="Rank countries").click()
+    page.get_by_role("button", name="own grid calculation").or_(
+        page.get_by_text("In 2021")
+    ).first.click()
     steps.choose(page, "Income group", "Lower middle income")
-    expected = api.rank(income="LM")
-    expect(page.get_by_text(f"{expected['name'][0]} is the most exposed of")).to_be_visible()
+    expected = api.rank("acag-2021", income="LM")
+    expect(page.get_by_text(f"{expected['name'][0]} was the most exposed of")).to_be_visible()
 
     sheets = pd.read_excel(steps.download(page, "Displayed table, Excel"), sheet_name=None)
     assert list(sheets) == ["Ranking", "Sources and method"]
     assert sheets["Ranking"]["PM2.5 (µg/m³)"].tolist() == pytest.approx(expected["pm25_mean"])
-    assert len(pd.read_csv(steps.download(page, "Full table, CSV"))) == len(api.rank())
+    assert len(pd.read_csv(steps.download(page, "Full table, CSV"))) == len(api.rank("acag-2021"))
 
 
 def test_a_teacher_reruns_without_geography_and_explains_it(site, page):
@@ -111,3 +116,48 @@ def test_the_wheel_serves_the_same_app_outside_the_checkout(offline, serve, page
         expect(page.get_by_test_id("stSidebar")).to_have_css(
             "background-color", "rgb(241, 244, 246)"
         )
+
+
+def test_the_back_button_undoes_a_choice(site, page):
+    page.goto(f"{site}/countries?dataset=acag-2021")
+    steps.choose(page, "Income group", "Low income")
+    expect(page.get_by_text("Niger was the most exposed")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_text("Qatar was the most exposed")).to_be_visible()
+
+
+def test_a_threshold_is_one_click_from_whos_and_delhis_episode_is_listed(site, page):
+    real_pack("cities")
+    page.goto(f"{site}/extremes?year=2019&view=place&site=Delhi")
+    expect(page.get_by_text("Every day in Delhi")).to_be_visible()
+    episodes = pd.read_csv(steps.download(page, "CSV"))
+    assert episodes["peak_day"][0] == "2019-11-03"
+    page.get_by_role("button", name="WHO's 15").click()
+    first = api.rank("cities", 2019, by="days_over", threshold=15).iloc[0]
+    expect(page.get_by_text(f"{first['days_over']:.0f} days above 15 µg/m³")).to_be_visible()
+
+
+def test_a_brief_prints_on_a4_and_a_chart_saves_with_its_notes(site, page, tmp_path):
+    real_pack("history")
+    page.goto(f"{site}/profile?country=IND")
+    expect(page.get_by_text("The most exposed provinces")).to_be_visible()
+    chart = page.locator(".js-plotly-plot").first
+    chart.hover()
+    with page.expect_download() as started:
+        chart.locator('.modebar-btn[data-title^="Download"]').click()
+    picture = Image.open(started.value.path()).convert("L")
+    assert picture.height > 2 * chart.bounding_box()["height"] + 100  # room for the notes
+    assert picture.crop((0, picture.height - 100, 2000, picture.height)).getextrema()[0] < 160
+
+    (tmp_path / "brief.html").write_bytes(steps.download(page, "Country brief").read())
+    page.set_content((tmp_path / "brief.html").read_text("utf-8"))
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 673, "height": 1000})  # A4 within its margins
+    assert page.evaluate("document.documentElement.scrollWidth") <= 673
+    sheets = re.findall(rb"/MediaBox \[0 0 (\d+)\S* (\d+)", page.pdf(prefer_css_page_size=True))
+    assert 2 <= len(sheets) <= 4 and set(sheets) == {(b"594", b"841")}
+
+
+def test_a_grid_that_reaches_the_poles_is_drawn(site, page):
+    page.goto(f"{site}/trends?view=seasons&month=1")
+    steps.wait_for_colour(page, 12, 9, DIRTIEST)  # the Harmattan over Nigeria

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from pmviz.cli import dashboard, data, rank, studies, terminal
+from pmviz.cli import dashboard, data, exports, rank, studies, terminal
 from pmviz.errors import PmvizError
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -15,6 +15,8 @@ cli.command()(dashboard.app)
 cli.command()(data.datasets)
 cli.command()(data.fetch)
 cli.command()(rank.rank)
+cli.command()(exports.brief)
+cli.command()(exports.export)
 cli.add_typer(studies.run, name="run")
 cli.command()(studies.build)
 

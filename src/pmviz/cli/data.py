@@ -14,13 +14,15 @@ def datasets() -> None:
     """List what exists, and what is downloaded."""
     import pandas as pd
 
-    rows = [
-        {"dataset": about.name, "kind": about.kind, "cadence": about.cadence}
-        | {"period": about.period, "nature": about.nature, "pack": pack.name}
-        | {"MB": round(pack.bytes / 1e6), "downloaded": "yes" if pack.downloaded else "no"}
-        for about in catalogue.datasets().values()
-        if (pack := catalogue.pack(about.pack))
-    ]
+    rows = []
+    for about in catalogue.datasets().values():
+        row = {"dataset": about.name, "kind": about.kind, "cadence": about.cadence}
+        row |= {"period": about.period, "nature": about.nature}
+        if about.pack:
+            pack = catalogue.pack(about.pack)
+            row |= {"pack": pack.name, "MB": f"{pack.bytes / 1e6:.0f}"}
+            row["downloaded"] = "yes" if pack.downloaded else "no"
+        rows.append(row)
     terminal.print_table(pd.DataFrame(rows))
     terminal.say(f"\nPacks and results are kept in {environment.home()}")
 

@@ -69,6 +69,26 @@ def loco(
     report(study, fresh, out, ("scores", "summary"))
 
 
+@run.command()
+def trends(
+    dataset: Dataset = "acag-history", fresh: Fresh = False, out: Out = Path("trends")
+) -> None:
+    """Slopes, group series and decadal means."""
+    from pmviz.studies.trends import Trends
+
+    report(Trends(dataset), fresh, out, shown=())
+
+
+@run.command()
+def seasons(
+    dataset: Dataset = "cesm-seasons", fresh: Fresh = False, out: Out = Path("seasons")
+) -> None:
+    """Each country's calendar months, and the part due to fires."""
+    from pmviz.studies.seasons import Seasons
+
+    report(Seasons(dataset), fresh, out, shown=())
+
+
 def build(
     only_missing: Annotated[
         bool, typer.Option("--only-missing", help="Keep the results that are up to date.")

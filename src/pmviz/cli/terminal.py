@@ -1,10 +1,10 @@
 """Progress and tables in a terminal, and files on disk."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from pmviz import progress
 from pmviz.errors import PmvizError
@@ -12,6 +12,7 @@ from pmviz.errors import PmvizError
 if TYPE_CHECKING:
     import pandas as pd
 
+T = TypeVar("T")
 BAR = 24
 
 
@@ -42,6 +43,12 @@ def say(text: str) -> None:
 def print_table(table: "pd.DataFrame") -> None:
     texts = table.round(3).astype(object).where(table.notna(), "-")
     say(texts.to_string(index=False, float_format="{:.3f}".format))
+
+
+def by_suffix(path: Path, writers: Mapping[str, T]) -> T:
+    if path.suffix.lower() not in writers:
+        raise PmvizError(f"Cannot tell the format of {path.name}. End it in: {', '.join(writers)}.")
+    return writers[path.suffix.lower()]
 
 
 def write(path: Path, content: bytes) -> None:

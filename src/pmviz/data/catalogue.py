@@ -3,13 +3,16 @@
 import hashlib
 import tomllib
 from dataclasses import dataclass
+from datetime import date
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from pmviz import environment
-from pmviz.errors import one_of
+from pmviz.data.periods import Period, periods_of
+from pmviz.errors import PmvizError, one_of
 
+EARTH, SANDBOX = "earth", "sandbox"
 COPY_NOTE = (
     "Files come from third parties' copies of the providers' data, pinned by checksum; "
     "many of those copies state no terms."
@@ -60,11 +63,42 @@ class Credit:
 class Dataset(Credit):
     name: str
     kind: str  # grid, sites or series
-    cadence: str
+    cadence: str  # hourly, daily, monthly, annual, or climatology: twelve months with no year
     nature: str  # measured, satellite-derived, modelled or simulated
-    period: str
-    pack: str
-    reader: str  # module:function under pmviz.data.readers
+    first: date
+    last: date
+    pack: str | None = None
+    reader: str | None = None  # module:function under pmviz.data.readers
+    world: str = EARTH
+    caveat: str = ""
+    total_mass: bool = True  # False where part of PM2.5 is left out
+
+    @property
+    def periods(self) -> dict[int, Period]:
+        """What can be ranked or mapped, by year."""
+        if self.cadence == "climatology":
+            return {self.last.year: Period(self.first, self.last)}
+        return periods_of(self.first, self.last)
+
+    @property
+    def period(self) -> str:
+        return Period(self.first, self.last).label
+
+    @property
+    def label(self) -> str:
+        return f"{self.title}, {self.period} ({self.nature})"
+
+    @property
+    def has_days(self) -> bool:
+        return self.cadence in ("daily", "hourly")
+
+    def year(self, asked: int | None) -> int:
+        """The year that was asked for, or else the latest."""
+        years = list(self.periods)
+        if asked is not None and asked not in years:
+            covered = years[0] if len(years) == 1 else f"{years[0]} to {years[-1]}"
+            raise PmvizError(f"{self.name} has no data for {asked}. Choose {covered}.")
+        return years[-1] if asked is None else int(asked)
 
     @property
     def source(self) -> str:
@@ -76,6 +110,7 @@ def _read(name: str) -> dict[str, Any]:
     return tomllib.loads((environment.SHIPPED_DATA / name).read_text(encoding="utf-8"))
 
 
+@cache
 def packs() -> dict[str, Pack]:
     return {
         name: Pack(name, tuple(PackFile(**file) for file in files))
@@ -83,6 +118,7 @@ def packs() -> dict[str, Pack]:
     }
 
 
+@cache
 def datasets() -> dict[str, Dataset]:
     listed = _read("catalogue.toml")["datasets"]
     return {name: Dataset(name=name, **entry) for name, entry in listed.items()}

@@ -6,6 +6,7 @@ A grid has regular `lat` (ascending) and `lon` (ascending, in -180..180) at cell
 from typing import TypeVar
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 from numpy.typing import ArrayLike
 from scipy import sparse
@@ -56,6 +57,21 @@ def overlap(source: np.ndarray, target: np.ndarray, *, wrap: bool = False) -> sp
         shares = np.diff(cuts)[inside] / np.diff(source_edges)[rows[inside]]
         total += sparse.csr_array((shares, (rows[inside], columns[inside])), shape=total.shape)
     return total
+
+
+def from_cells(cells: pd.DataFrame, step: float) -> xr.Dataset:
+    """Rows with `lat` and `lon` as the smallest regular grid that holds them."""
+    axes, positions = {}, []
+    for axis in ("lat", "lon"):
+        start = cells[axis].min() - step
+        positions.append(((cells[axis] - start) / step).round().to_numpy(int))
+        axes[axis] = (start + step * np.arange(positions[-1].max() + 2)).round(4)
+    grid = xr.Dataset(coords=axes)
+    for name in cells.columns.drop(["lat", "lon"]):
+        field = np.full((len(axes["lat"]), len(axes["lon"])), np.nan, "float32")
+        field[*positions] = cells[name]
+        grid[name] = ("lat", "lon"), field
+    return grid
 
 
 def interpolate(field: xr.DataArray, lat: np.ndarray, lon: np.ndarray) -> xr.DataArray:

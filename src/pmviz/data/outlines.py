@@ -1,4 +1,4 @@
-"""Country outlines from Natural Earth, as scripts/convert_outlines.py wrote them."""
+"""Country outlines: Natural Earth's, from scripts/convert_outlines.py, or the sandbox's."""
 
 import hashlib
 import json
@@ -7,6 +7,8 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from pmviz import environment
+from pmviz.data.catalogue import EARTH
+from pmviz.data.sandbox import geography
 
 if TYPE_CHECKING:
     import geopandas
@@ -19,14 +21,21 @@ DISPLAY = environment.SHIPPED_DATA / "outlines" / "display.geojson"
 class Outlines:
     """The outlines used for weighting, as an input to a study."""
 
+    world: str = EARTH
+
     @property
     def key(self) -> str:
-        return _checksum()
+        return _checksum() if self.world == EARTH else self.world
 
     def load(self) -> "geopandas.GeoDataFrame":
         import geopandas
 
-        return geopandas.read_parquet(DETAILED)
+        if self.world == EARTH:
+            return geopandas.read_parquet(DETAILED)
+        shapes = geography.shapes()
+        return geopandas.GeoDataFrame(
+            {"code": list(shapes)}, geometry=list(shapes.values()), crs=4326
+        )
 
 
 @cache
@@ -35,7 +44,16 @@ def _checksum() -> str:
 
 
 @cache
-def display_features() -> dict[str, dict[str, Any]]:
+def display_features(world: str = EARTH) -> dict[str, dict[str, Any]]:
     """Simplified GeoJSON features by code. `focus` bounds a country without its far islands."""
-    features = json.loads(DISPLAY.read_bytes())["features"]
-    return {feature["properties"]["code"]: feature for feature in features}
+    if world == EARTH:
+        features = json.loads(DISPLAY.read_bytes())["features"]
+        return {feature["properties"]["code"]: feature for feature in features}
+    return {
+        code: {
+            "type": "Feature",
+            "properties": {"code": code, "focus": shape.bounds},
+            "geometry": shape.__geo_interface__,
+        }
+        for code, shape in geography.shapes().items()
+    }

@@ -20,6 +20,12 @@ def to_csv(table: pd.DataFrame, *, for_excel: bool = True) -> bytes:
     return text.encode("utf-8-sig" if for_excel else "utf-8")
 
 
+def with_source(table: pd.DataFrame, provenance: Provenance) -> pd.DataFrame:
+    """A CSV file has no second sheet, so its rows name their source themselves."""
+    dataset = provenance.dataset
+    return table.assign(dataset=dataset.name, source=f"{provenance.line} {dataset.citation}")
+
+
 def _defused(value: Any) -> Any:
     """A spreadsheet would run text that starts like a formula."""
     risky = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))

@@ -37,15 +37,20 @@ class Weights:
     def per_cell(self) -> np.ndarray:
         return self.matrix.sum(axis=0)
 
+    def compact(self) -> tuple[np.ndarray, "Weights"]:
+        """The cells that have any weight, and the weights of those alone."""
+        used = np.flatnonzero(self.per_cell())
+        return used, Weights(self.matrix[:, used], self.totals)
+
     def coverage(self, field: np.ndarray) -> pd.Series:
         """The share of each region's weight in cells that have a value."""
         return (self.matrix @ np.isfinite(field).ravel() / self.totals).clip(upper=1)
 
     def means(self, fields: np.ndarray) -> pd.DataFrame:
         """Region × field means for a stack of fields, renormalised over cells with a value."""
-        cells = fields.reshape(len(fields), -1)
-        used = np.unique(self.matrix.indices)
-        matrix, values = self.matrix[:, used], np.ascontiguousarray(cells[:, used].T)
+        used, compact = self.compact()
+        matrix = compact.matrix
+        values = np.ascontiguousarray(fields.reshape(len(fields), -1)[:, used].T)
         known = np.isfinite(values)
         with np.errstate(invalid="ignore"):
             means = (matrix @ np.where(known, values, 0)) / (matrix @ known)

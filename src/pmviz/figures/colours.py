@@ -9,6 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from pmviz.vocabulary.columns import column
 from pmviz.vocabulary.groups import INCOME_GROUPS
 from pmviz.vocabulary.standards import CONCENTRATION_EDGES
 from pmviz.vocabulary.variables import FEATURE_GROUPS, UNIT
@@ -24,6 +25,9 @@ ZONE = {
     for zones in ZONES.values()
     for zone, colour in zip(zones, (RED, ORANGE, GREEN, BLUE, PINK), strict=True)
 }
+
+SERIES = (BLUE, RED, GREEN, ORANGE, PINK, SKY, GREY)
+DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 
 HEAT = ("#fdf6c3", "#fbdd7e", "#f9b050", "#f07f3c", "#d84c46", "#a82f66", "#732277", "#3f1866")
 BLUES = ("#e3f0f3", "#b0d9de", "#6fbacb", "#3a8fb7", "#2a5fa5", "#232f7a")
@@ -61,6 +65,9 @@ class Scale:
         edges = tuple(position + 0.5 for position in range(len(colours) - 1))
         return cls(title, edges, tuple(colours.values()), tuple(map(str.capitalize, colours)))
 
+    def titled(self, title: str) -> "Scale":
+        return replace(self, title=title)
+
     def showing(self, categories: Iterable[str]) -> "Scale":
         """The same colours, with only these categories in the legend."""
         kept = {name.capitalize() for name in categories}
@@ -72,3 +79,15 @@ class Scale:
 
 
 CONCENTRATION = Scale.between(f"Annual mean PM2.5 ({UNIT})", CONCENTRATION_EDGES, HEAT)
+
+_DAILY_EDGES = (15, 25, 37.5, 50, 75, 150, 250)  # WHO's 24-hour levels, then two more
+DAILY = Scale.between(f"Daily mean PM2.5 ({UNIT})", _DAILY_EDGES, HEAT)
+TREND = Scale.between(f"Trend ({UNIT} a year)", (-1, -0.3, -0.05, 0.05, 0.3, 1), DIVERGING)
+
+
+def index_scale(index: str, threshold: float) -> Scale:
+    if index == "days_over":
+        return Scale.between(
+            f"Days above {threshold:g} {UNIT}", (1, 10, 30, 60, 120, 180, 270), HEAT
+        )
+    return CONCENTRATION if index == "pm25_mean" else replace(DAILY, title=column(index).label)

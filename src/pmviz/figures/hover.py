@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
 from pmviz.figures import words
-from pmviz.figures.colours import CONCENTRATION
+from pmviz.figures.colours import CONCENTRATION, Scale, rgb
 
 MOST_CELLS = 15_000
 
@@ -46,3 +47,24 @@ def cells(grid: xr.Dataset, bounds: Sequence[float]) -> tuple[pd.DataFrame, tupl
         "people": table["people"].map(words.people),
     }
     return pd.DataFrame(hovered), (size[0], size[1])
+
+
+def variants(table: pd.DataFrame, by: str, measure: str, scale: Scale) -> pd.DataFrame:
+    """`shade_V` and `value_V` for each value V of `by`, so that changing it resends nothing."""
+    values = table.pivot(index="code", columns=by, values=measure).astype(float)
+    texts = values.map(lambda value: words.measure(value, measure)).add_prefix("value_")
+    shades = values.apply(lambda column: scale.classify(column.to_numpy())).add_prefix("shade_")
+    return pd.concat([table.groupby("code")["name"].last(), texts, shades], axis="columns")
+
+
+def sites(table: pd.DataFrame, measure: str, scale: Scale) -> list[dict[str, Any]]:
+    table = table.sort_values(measure)  # the worst are drawn on top
+    dots = {
+        "x": table["lon"].round(3),
+        "y": table["lat"].round(3),
+        "code": table["code"],
+        "name": table["name"],
+        "value": [words.measure(value, measure) for value in table[measure]],
+        "colour": [rgb(scale.colours[k - 1]) for k in scale.classify(table[measure].to_numpy())],
+    }
+    return pd.DataFrame(dots).to_dict("records")

@@ -1,5 +1,6 @@
 """The look that every chart shares. Text and grid colours are left to the page's theme."""
 
+import html
 from collections.abc import Iterable
 from typing import Any
 
@@ -24,3 +25,8 @@ def figure(
 def top_down(labels: Iterable[str]) -> dict[str, Any]:
     """A category axis that reads from the top, in the given order."""
     return {"type": "category", "categoryorder": "array", "categoryarray": list(labels)[::-1]}
+
+
+def escape(text: str) -> str:
+    """Plotly reads tags in text. A name from a user's file must stay a name."""
+    return html.escape(text, quote=False)

@@ -12,6 +12,7 @@ from PIL import Image
 from pydeck.types import String
 
 from pmviz.data import outlines
+from pmviz.data.catalogue import EARTH
 from pmviz.figures.colours import Scale, rgb
 from pmviz.store import ClassMap
 
@@ -52,9 +53,9 @@ def image_layer(url: str, bounds: Sequence[float]) -> pydeck.Layer:
     )
 
 
-def country_features(properties: pd.DataFrame) -> dict[str, Any]:
+def country_features(properties: pd.DataFrame, world: str = EARTH) -> dict[str, Any]:
     """The outlines as GeoJSON, each with its row of `properties`, which is indexed by code."""
-    shapes = outlines.display_features()
+    shapes = outlines.display_features(world)
     blanks = {name: 0 if kind.kind in "iu" else "" for name, kind in properties.dtypes.items()}
     rows = properties.to_dict("index")
     features = [
@@ -64,7 +65,9 @@ def country_features(properties: pd.DataFrame) -> dict[str, Any]:
     return {"type": "FeatureCollection", "features": features}
 
 
-def land_layer(countries: Data, fill: tuple[str, Scale] | None = None) -> pydeck.Layer:
+def land_layer(
+    countries: Data, fill: tuple[str, Scale] | None = None, *, pickable: bool = True
+) -> pydeck.Layer:
     """Countries in grey, or coloured by a property that holds their class on a scale."""
     colour: Any = rgb(NO_DATA)
     if fill:
@@ -75,7 +78,7 @@ def land_layer(countries: Data, fill: tuple[str, Scale] | None = None) -> pydeck
         "GeoJsonLayer",
         countries,
         id="countries",
-        pickable=True,
+        pickable=pickable,
         stroked=False,
         get_fill_color=colour,
         update_triggers={"getFillColor": str(colour)},
@@ -105,6 +108,30 @@ def cell_layer(cells: Data, size: tuple[float, float]) -> pydeck.Layer:
     )
 
 
+def site_layer(sites: Data) -> pydeck.Layer:
+    """Dots at each `x`, `y`, in their `colour`."""
+    return _layer(
+        "ScatterplotLayer",
+        sites,
+        id="sites",
+        pickable=True,
+        get_position="[x, y]",
+        get_fill_color="colour",
+        radius_units=String("pixels"),
+        get_radius=6,
+        stroked=True,
+        line_width_min_pixels=1,
+        get_line_color=[30, 30, 30],
+    )
+
+
+def around(places: pd.DataFrame) -> Sequence[float]:
+    """Bounds with a margin, for a table with `lat` and `lon`."""
+    (south, west), (north, east) = places[["lat", "lon"]].agg(["min", "max"]).to_numpy().tolist()
+    margin = max(0.3, (north - south) / 12)
+    return west - margin, max(south - margin, -80), east + margin, min(north + margin, 80)
+
+
 def marker_layer(lat: float, lon: float) -> pydeck.Layer:
     return _layer(
         "ScatterplotLayer",
@@ -131,8 +158,8 @@ def view_of(bounds: Sequence[float]) -> pydeck.ViewState:
     )
 
 
-def focus(country: str | None) -> Sequence[float]:
-    shape = outlines.display_features().get(country or "")
+def focus(country: str | None, world: str = EARTH) -> Sequence[float]:
+    shape = outlines.display_features(world).get(country or "")
     return shape["properties"]["focus"] if shape else WORLD
 
 
@@ -140,6 +167,7 @@ def deck(layers: list[pydeck.Layer], bounds: Sequence[float], tooltip: str | Non
     return pydeck.Deck(
         layers,
         initial_view_state=view_of(bounds),
+        views=[pydeck.View("MapView", controller=True, repeat=True)],  # Fiji spans the date line
         map_style=BLANK_STYLE,
         tooltip={"text": tooltip} if tooltip else False,
     )

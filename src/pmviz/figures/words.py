@@ -2,7 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
+import pandas as pd
+
+from pmviz.vocabulary.columns import column
 from pmviz.vocabulary.variables import UNIT
 
 NO_DATA = "no data"
@@ -10,6 +14,26 @@ NO_DATA = "no data"
 
 def concentration(value: float) -> str:
     return NO_DATA if math.isnan(value) else f"{value:.1f} {UNIT}"
+
+
+def measure(value: float, name: str) -> str:
+    """A value of a column of the vocabulary, with its unit."""
+    if math.isnan(value):
+        return NO_DATA
+    if column(name).percent:
+        return percent(value)
+    if name == "days_over":
+        return f"{value:.0f} days"
+    return f"{signed(value)} {UNIT} a year" if name == "slope" else concentration(value)
+
+
+def trend(slope: Any) -> str:
+    """A row of a table of slopes, as what the concentration did."""
+    interval = f"95% interval {signed(slope['slope_low'])} to {signed(slope['slope_high'])}"
+    if not slope["significant"]:
+        return f"showed no significant trend ({measure(slope['slope'], 'slope')}, {interval})"
+    way = "fell" if slope["slope"] < 0 else "rose"
+    return f"{way} by {abs(slope['slope']):.2f} {UNIT} a year ({interval})"
 
 
 def percent(share: float) -> str:
@@ -39,3 +63,12 @@ def place(lat: float, lon: float) -> str:
 
 def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def cells(table: pd.DataFrame) -> pd.DataFrame:
+    """A table as text under its headings, for print and for tables that wrap."""
+    texts = {
+        column(name).label: ["–" if pd.isna(v) else format(v, column(name).format) for v in values]
+        for name, values in table.items()
+    }
+    return pd.DataFrame(texts)

@@ -4,11 +4,12 @@ import numpy as np
 import xarray as xr
 
 from pmviz.data import grids
+from pmviz.data.periods import MONTH_DAYS
 
 # Standard deviations of the Gaussian smoothing, in degrees.
 PEOPLE_SCALES = {"people_near": 0.25, "people_around": 1.0, "people_far": 4.0}
 LAND_SCALE = 1.0
-MONTH_LENGTHS = xr.DataArray([31, 28.25, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31], dims="month")
+MONTH_LENGTHS = xr.DataArray(list(MONTH_DAYS), dims="month")
 
 
 def climate(normals: dict[str, xr.DataArray]) -> dict[str, xr.DataArray]:

@@ -35,6 +35,14 @@ class ClassMap:
     def where(self, keep: np.ndarray) -> "ClassMap":
         return replace(self, classes=self.classes * keep)
 
+    def without_poles(self) -> "ClassMap":
+        """The rows that a Mercator map can show. An image that reaches a pole is not drawn."""
+        west, south, east, north = self.bounds
+        half = (north - south) / len(self.classes) / 2
+        rows = np.abs(self.lat) + half <= 85
+        first, last = self.lat[rows][[0, -1]].tolist()
+        return ClassMap(self.classes[rows], (west, first - half, east, last + half), self.edges)
+
     def save(self, path: Path) -> None:
         notes = PngImagePlugin.PngInfo()
         notes.add_text("pmviz", json.dumps({"bounds": self.bounds, "edges": self.edges}))

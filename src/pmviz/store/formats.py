@@ -15,7 +15,7 @@ from pmviz.store.classmap import ClassMap
 
 MODEL_SUFFIX = ".txt.gz"
 
-_netcdf_lock = threading.Lock()  # the NetCDF library is not thread-safe, and pages are threads
+NETCDF_LOCK = threading.Lock()  # the NetCDF library is not thread-safe, and pages are threads
 
 
 @dataclass(frozen=True)
@@ -26,13 +26,13 @@ class Format:
 
 
 def _write_grid(grid: xr.Dataset, path: Path) -> None:
-    with _netcdf_lock:
+    with NETCDF_LOCK:
         packed = {name: {"zlib": True, "complevel": 1} for name in grid.data_vars}
         grid.drop_encoding().to_netcdf(path, engine="netcdf4", encoding=packed)
 
 
 def _read_grid(path: Path) -> xr.Dataset:
-    with _netcdf_lock:
+    with NETCDF_LOCK:
         return xr.load_dataset(path, engine="netcdf4")
 
 

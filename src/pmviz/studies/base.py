@@ -22,12 +22,22 @@ class Study(ABC):
     # Prepared source data is kept once for all visitors, and is never shipped.
     prepares_data: ClassVar[bool] = False
 
+    @property
+    def worth_storing(self) -> bool:
+        """False for data that is quicker to make again than to write and read."""
+        return True
+
     @abstractmethod
     def needs(self) -> tuple["Study | Pack | Outlines", ...]:
         """The inputs, which `compute` receives as results, folders and shapes, in this order."""
 
     @abstractmethod
     def compute(self, *inputs: Any, **_: Any) -> Result: ...
+
+    def settle(self, **settings: Any) -> None:
+        """For `__post_init__`: give settings one spelling, so that equal runs share a key."""
+        for name, value in settings.items():
+            object.__setattr__(self, name, value)
 
     @cached_property
     def key(self) -> str:
@@ -51,7 +61,8 @@ def run(study: Study, store: Store | None = None, *, fresh: bool = False) -> Res
     if not fresh and (stored := store.get(study.key)):
         return stored
     result = study.compute(*(_resolve(needed, store) for needed in study.needs()))
-    store.put(study.key, result, about(study), shared=study.prepares_data)
+    if study.worth_storing:
+        store.put(study.key, result, about(study), shared=study.prepares_data)
     return result
 
 

@@ -8,11 +8,10 @@ import xarray as xr
 
 from pmviz import progress
 from pmviz.data import grids
-from pmviz.exposure import places
+from pmviz.exposure import health, inequality, places
 from pmviz.exposure.weights import Weights
 from pmviz.store import ClassMap, Result
-from pmviz.studies.base import Study
-from pmviz.studies.sources import Cells, Countries, People
+from pmviz.studies.sources import Cells, Countries, OfDataset, OfYear, People, Source, weights_for
 from pmviz.vocabulary import zones
 from pmviz.vocabulary.standards import ANNUAL_LIMITS, CONCENTRATION_EDGES, above_column
 
@@ -20,31 +19,51 @@ DENSITY_EDGES = (1, 10, 50, 200, 1000)  # people per km²
 
 
 @dataclass(frozen=True)
-class Exposure(Study):
-    """Population-weighted exposure to an annual grid."""
-
-    dataset: str = "acag-2021"
+class Exposure(OfYear):
+    """Population-weighted exposure to a year of a grid."""
 
     def needs(self) -> tuple[Cells, People, Countries]:
-        return Cells(self.dataset), People(), Countries()
+        return Cells(self.dataset, self.year), People(self.about.world), Countries(self.about.world)
 
     def compute(self, cells: Result, people: Result, reference: Result) -> Result:
-        progress.report("Weighting by population")
-        grid = cells.grid("grid").isel(time=0)
+        progress.report(f"Weighting {self.year} by population")
+        grid = cells.grid("grid")
         pm25, bounds = grid["pm25"].to_numpy(), grids.bounds(grid)
-        lat, lon = grid["lat"].to_numpy(), grid["lon"].to_numpy()
-        weights = Weights.on_grid(people.table("pieces"), lat, lon)
-        land = Weights.on_grid(people.table("pieces"), lat, lon, "land")
-        figures = country_figures(pm25, weights, land).assign(year=int(grid["time"].dt.year))
-        countries = places.describe(figures, reference, weights.totals)
-        density = grid["people"].where(grid["land"] > 0) / grids.cell_areas(lat, lon)
-        return Result(
-            countries=countries.assign(dataset=self.dataset),
-            zones=zone_figures(grid, _official_people(weights, countries)),
-            concentration=ClassMap.of(pm25, bounds, sorted({*CONCENTRATION_EDGES, *ANNUAL_LIMITS})),
-            people=ClassMap.of(density.to_numpy(), bounds, DENSITY_EDGES),
-            facts={"placed_share": people.facts["placed_people"] / people.facts["grid_people"]},
+        weights = weights_for(grid, people)
+        figures = country_figures(pm25, weights, weights_for(grid, people, "land"))
+        countries = places.describe(
+            figures.assign(year=self.year), self.about, reference, weights.totals
         )
+        areas = grids.cell_areas(grid["lat"].to_numpy(), grid["lon"].to_numpy())
+        density = grid["people"].where(grid["land"] > 0) / areas
+        on_land = grid["pm25"].where(grid["land"] > 0).to_numpy()
+        burdens = {cap: health.burden(pm25, weights, cap) for cap in (np.inf, *ANNUAL_LIMITS)}
+        return Result(
+            countries=countries,
+            zones=zone_figures(grid, _official_people(weights, countries)),
+            distribution=inequality.distribution(pm25, weights),
+            health=pd.concat(burdens, names=["cap", "code"]).dropna().reset_index(),
+            concentration=ClassMap.of(
+                on_land, bounds, sorted({*CONCENTRATION_EDGES, *ANNUAL_LIMITS})
+            ),
+            people=ClassMap.of(density.to_numpy(), bounds, DENSITY_EDGES),
+        )
+
+
+@dataclass(frozen=True)
+class Published(OfDataset):
+    """A provider's own country series, with names, groups and populations."""
+
+    prepares_data = True
+
+    def needs(self) -> tuple[Source, Countries, Exposure]:
+        return Source(self.dataset), Countries(), Exposure()
+
+    def compute(self, source: Result, reference: Result, grid: Result) -> Result:
+        figures = source.table("series").rename(columns={"pm25": "pm25_mean"}).assign(coverage=1.0)
+        # Places with no population of their own, such as Réunion, are counted in their state.
+        people = grid.table("countries").set_index("code")["population"]
+        return Result(countries=places.describe(figures, self.about, reference, people))
 
 
 def country_figures(pm25: np.ndarray, people: Weights, land: Weights) -> pd.DataFrame:

@@ -39,7 +39,6 @@ class Loco(Study):
     seeds: int = 5
 
     def __post_init__(self) -> None:
-        # One spelling and one order for each choice, so that equal runs share a key.
         scheme = one_of(self.scheme, ZONES, "kind of zone")
         tidy = {
             "dataset": catalogue.dataset(self.dataset).name,
@@ -49,8 +48,7 @@ class Loco(Study):
             "held_out": _ordered(self.held_out, ZONES[scheme], "zone") or ZONES[scheme],
             "training": _ordered(self.training, ZONES[scheme], "zone") or ZONES[scheme],
         }
-        for name, value in tidy.items():
-            object.__setattr__(self, name, value)
+        self.settle(**tidy)
         if not 1 <= self.seeds <= MOST_SEEDS:
             raise PmvizError(f"Seeds must be from 1 to {MOST_SEEDS}, not {self.seeds}.")
         if len(self.training) == 1 and self.training[0] in self.held_out:

@@ -3,18 +3,34 @@
 from pathlib import Path
 
 from pmviz import environment
+from pmviz.exposure.indices import DEFAULT_THRESHOLD
 from pmviz.store.layers import Layer, Store
+from pmviz.studies.agreement import Agreement
 from pmviz.studies.base import Study, about, run
 from pmviz.studies.explanations import Dominance, Explanations
 from pmviz.studies.exposure import Exposure
+from pmviz.studies.extremes import Extremes
 from pmviz.studies.loco import Loco
+from pmviz.studies.seasons import Seasons
+from pmviz.studies.trends import Trends
+from pmviz.vocabulary.standards import STANDARDS
 from pmviz.vocabulary.variables import FEATURE_SETS
 
 
 def studies() -> list[Study]:
     """Upstream studies come first."""
     runs = [Loco(features=features) for features in FEATURE_SETS]
-    return [Exposure(), *runs, *map(Explanations, runs), *map(Dominance, runs)]
+    sites, thresholds = ("cities", "europe", "china"), (DEFAULT_THRESHOLD, STANDARDS["who"].daily)
+    return [
+        Exposure(),
+        Agreement(),
+        *map(Trends, ("acag-history", "aqli", "merra2-history")),
+        *map(Seasons, ("cesm-seasons", *sites)),
+        *(Extremes(name, threshold) for name in sites for threshold in thresholds if threshold),
+        *runs,
+        *map(Explanations, runs),
+        *map(Dominance, runs),
+    ]
 
 
 def build(root: Path = environment.APP_ROOT, *, only_missing: bool = False) -> list[str]:

@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 import xarray as xr
 
 from pmviz import progress
 from pmviz.data import catalogue
-from pmviz.data.catalogue import Pack
+from pmviz.data.catalogue import EARTH, SANDBOX, Dataset, Pack
 from pmviz.data.outlines import Outlines
 from pmviz.data.readers import countries, earth
+from pmviz.data.sandbox import air, geography
+from pmviz.exposure import indices
 from pmviz.exposure.placement import place_people
 from pmviz.exposure.weights import Weights
 from pmviz.store import Result
@@ -23,19 +26,62 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Source(Study):
-    """A dataset of the catalogue, as its reader returns it."""
+class OfDataset(Study):
+    dataset: str = "acag-2021"
+
+    def __post_init__(self) -> None:
+        self.settle(dataset=self.about.name)
+
+    @property
+    def about(self) -> Dataset:
+        return catalogue.dataset(self.dataset)
+
+
+@dataclass(frozen=True)
+class OfYear(OfDataset):
+    """A long record is worked through a year at a time, so a new year costs one year."""
+
+    year: int | None = None
+
+    def __post_init__(self) -> None:
+        self.settle(dataset=self.about.name, year=self.about.year(self.year))
+
+
+def core_of(world: str) -> tuple[Pack, ...]:
+    """The pack that describes a world. The sandbox needs none."""
+    return (catalogue.pack("core"),) if world == EARTH else ()
+
+
+@dataclass(frozen=True)
+class Source(OfDataset):
+    """A dataset from a pack, as its reader returns it."""
 
     prepares_data = True
-    dataset: str
 
     def needs(self) -> tuple[Pack]:
-        return (catalogue.pack(catalogue.dataset(self.dataset).pack),)
+        return (catalogue.pack(str(self.about.pack)),)
 
     def compute(self, folder: Path) -> Result:
         progress.report(f"Reading {self.dataset}")
-        reader = catalogue.dataset(self.dataset).reader
-        return pkgutil.resolve_name(f"pmviz.data.readers.{reader}")(folder)
+        return pkgutil.resolve_name(f"pmviz.data.readers.{self.about.reader}")(folder)
+
+
+@dataclass(frozen=True)
+class SandboxYear(Study):
+    year: int
+    worth_storing = False
+
+    def needs(self) -> tuple[()]:
+        return ()
+
+    def compute(self) -> Result:
+        progress.report(f"Simulating {self.year}")
+        return Result(grid=air.year_of(self.year))
+
+
+def grid_source(about: Dataset, year: int | None) -> Study:
+    """The study whose `grid` is one year of a gridded dataset."""
+    return SandboxYear(about.year(year)) if about.world == SANDBOX else Source(about.name)
 
 
 @dataclass(frozen=True)
@@ -43,12 +89,15 @@ class Countries(Study):
     """Names, regions, income groups and official populations."""
 
     prepares_data = True
+    world: str = EARTH
 
-    def needs(self) -> tuple[Pack]:
-        return (catalogue.pack("core"),)
+    def needs(self) -> tuple[Pack, ...]:
+        return core_of(self.world)
 
-    def compute(self, core: Path) -> Result:
-        return countries.reference_tables(core)
+    def compute(self, core: Path | None = None) -> Result:
+        if core:
+            return countries.reference_tables(core)
+        return geography.reference_tables(list(catalogue.dataset(SANDBOX).periods))
 
 
 @dataclass(frozen=True)
@@ -56,36 +105,47 @@ class People(Study):
     """The population grid, shared out among countries."""
 
     prepares_data = True
+    world: str = EARTH
 
-    def needs(self) -> tuple[Pack, Outlines]:
-        return catalogue.pack("core"), Outlines()
+    def needs(self) -> tuple[Outlines | Pack, ...]:
+        return Outlines(self.world), *core_of(self.world)
 
-    def compute(self, core: Path, outlines: "geopandas.GeoDataFrame") -> Result:
-        people = earth.people(core)
+    def compute(self, outlines: "geopandas.GeoDataFrame", core: Path | None = None) -> Result:
+        people = earth.people(core) if core else geography.surface(0)["people"]
         pieces = place_people(outlines, people)
-        totals = pieces["people"].astype(float).groupby(pieces["code"].astype(str)).sum()
-        facts = {"grid_people": float(people.astype(float).sum()), "placed_people": totals.sum()}
-        return Result(pieces=pieces, totals=totals.reset_index(), facts=facts)
+        facts = {
+            "grid_people": float(people.astype(float).sum()),
+            "placed_people": pieces["people"].astype(float).sum(),
+        }
+        return Result(pieces=pieces, facts=facts)
 
 
 @dataclass(frozen=True)
-class Cells(Study):
-    """A dataset's grid with the people, land and Köppen–Geiger group of each cell."""
+class Cells(OfYear):
+    """A year's mean on a dataset's grid, with the people, land and Köppen group of each cell."""
 
     prepares_data = True
-    dataset: str
 
-    def needs(self) -> tuple[Source, People, Pack]:
-        return Source(self.dataset), People(), catalogue.pack("core")
+    def needs(self) -> tuple[Study | Pack, ...]:
+        world = self.about.world
+        return grid_source(self.about, self.year), People(world), *core_of(world)
 
-    def compute(self, source: Result, people: Result, core: Path) -> Result:
-        progress.report("Matching people to cells")
-        grid, pieces = source.grid("grid"), people.table("pieces")
-        lat, lon = grid["lat"].to_numpy(), grid["lon"].to_numpy()
-        classes = earth.koppen_classes(core).sel(lat=lat, lon=lon, method="nearest")
-        layers = {"koppen": zones.koppen_group(classes.to_numpy())}
+    def compute(self, source: Result, people: Result, core: Path | None = None) -> Result:
+        progress.report(f"Matching people to cells for {self.year}")
+        period = self.about.periods[self.about.year(self.year)]
+        pm25 = indices.period_mean(source.grid("grid")["pm25"], self.about.cadence, period)
+        lat, lon = pm25["lat"].to_numpy(), pm25["lon"].to_numpy()
+        classes = np.zeros(pm25.shape)
+        if core:
+            classes = earth.koppen_classes(core).sel(lat=lat, lon=lon, method="nearest").to_numpy()
+        layers = {"pm25": pm25.to_numpy(), "koppen": zones.koppen_group(classes)}
         for name in ("people", "land"):
-            amounts = Weights.on_grid(pieces, lat, lon, name).per_cell()
-            layers[name] = amounts.reshape(len(lat), len(lon)).astype("float32")
-        extra = xr.Dataset({name: (("lat", "lon"), layer) for name, layer in layers.items()})
-        return Result(grid=grid.merge(extra))
+            amounts = Weights.on_grid(people.table("pieces"), lat, lon, name).per_cell()
+            layers[name] = amounts.reshape(pm25.shape).astype("float32")
+        variables = {name: (("lat", "lon"), layer) for name, layer in layers.items()}
+        return Result(grid=xr.Dataset(variables, {"lat": lat, "lon": lon}))
+
+
+def weights_for(grid: xr.Dataset | xr.DataArray, people: Result, of: str = "people") -> Weights:
+    axes = grid["lat"].to_numpy(), grid["lon"].to_numpy()
+    return Weights.on_grid(people.table("pieces"), *axes, of)

@@ -32,7 +32,7 @@ class ModelTable(Study):
 
     def compute(self, cells: Result, people: Result, core: Path) -> Result:
         progress.report("Joining the predictors")
-        grid = cells.grid("grid").isel(time=0, drop=True)[["pm25", "koppen"]]
+        grid = cells.grid("grid")[["pm25", "koppen"]]
         stride = max(1, round(TABLE_DEGREES / float(grid["lon"][1] - grid["lon"][0])))
         middles = slice(stride // 2, None, stride)
         grid = grid.isel(lat=middles, lon=middles)

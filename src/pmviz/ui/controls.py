@@ -1,9 +1,17 @@
 """Controls that several pages share."""
 
+from collections.abc import Callable
+
 import pandas as pd
 import streamlit as st
 
-from pmviz.ui import link
+from pmviz.data import catalogue
+from pmviz.data.catalogue import Dataset
+from pmviz.exposure.rankings import Selection
+from pmviz.studies import rankings
+from pmviz.studies.exposure import Published
+from pmviz.ui import link, work
+from pmviz.vocabulary.groups import INCOME_GROUPS
 from pmviz.vocabulary.standards import STANDARDS, Standard
 
 WORLD = "world"
@@ -13,6 +21,51 @@ def standard() -> Standard:
     labels = {code: standard.label for code, standard in STANDARDS.items()}
     explanation = "A limit on the annual mean. The figures come from secondary sources."
     return STANDARDS[link.choice("Standard", labels, "standard", help=explanation)]
+
+
+def dataset(
+    suits: Callable[[Dataset], bool],
+    default: str,
+    needs: str,
+    key: str = "dataset",
+    label: str = "Data",
+) -> Dataset:
+    """One of the datasets that can answer the page's question. The help says why others cannot."""
+    every = catalogue.datasets()
+    offered = {name: about.label for name, about in every.items() if suits(about)}
+    others = ", ".join(link.plain(name) for name in every if name not in offered)
+    why = f"This view needs {needs}, so it does not offer {others}." if others else None
+    return every[link.choice(label, offered, key, default, pinned=True, help=why)]
+
+
+def ranking_default() -> str:
+    """The provider's latest year if its pack is here or comes quickly; else the shipped grid."""
+    if "dataset" in st.query_params or work.soon(Published(rankings.LATEST)):
+        return rankings.LATEST if work.stored(Published(rankings.LATEST)) else rankings.OWN_GRID
+    return rankings.OWN_GRID
+
+
+def year(about: Dataset) -> int:
+    years = list(about.periods)[::-1]
+    if len(years) == 1:
+        link.write("year", None)
+        return years[0]
+    return link.choice("Year", years, "year", pinned=True)
+
+
+def selection(places: pd.DataFrame, by_size: bool = True) -> Selection:
+    income = link.choices("Income group", INCOME_GROUPS, "income", placeholder="All")
+    names = dict.fromkeys([*sorted(set(places["region"])), *sorted(set(places["subregion"]))])
+    regions = link.choices("Region", list(names), "region", placeholder="All", help="UN M49.")
+    sizes = {0: "Any"} | {10**power: f"{10**power:,} or more" for power in (5, 6, 7)}
+    least = link.choice("Population", sizes, "population") if by_size else 0
+    latest_year = places["latest_income_year"].iloc[0]
+    latest = latest_year != places["income_year"].iloc[0] and link.toggle(
+        f"Income groups of {latest_year}",
+        "latest",
+        help="By default a country is in the group that it had in the year of the data.",
+    )
+    return Selection(income, regions, least, bool(latest))
 
 
 def country(countries: pd.DataFrame, label: str = "Zoom to a country") -> str | None:

@@ -7,13 +7,16 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from pmviz.data import grids
+from pmviz.data import catalogue, grids
+from pmviz.data.provenance import Provenance
+from pmviz.export import geojson
 from pmviz.figures import colours, hover, maps, words
 from pmviz.figures.colours import Scale
 from pmviz.store import ClassMap, Result
+from pmviz.studies import methods, profile
 from pmviz.studies.exposure import Exposure
 from pmviz.studies.sources import Cells
-from pmviz.ui import assets, link, mapping
+from pmviz.ui import assets, link, mapping, show, work
 from pmviz.vocabulary import zones
 from pmviz.vocabulary.standards import Standard, above_column
 from pmviz.vocabulary.variables import UNIT
@@ -39,20 +42,23 @@ class View:
 
 def draw(view: View, result: Result, cells: Result | None, on_click: mapping.OnClick) -> None:
     """`cells` adds cell values under the pointer, and is needed for Köppen–Geiger zones."""
-    shapes = mapping.countries(view.study.key, lambda: hover.countries(result.table("countries")))
-    scale, bounds = _scale(view, result), maps.focus(view.country)
+    world = view.study.about.world
+    shapes = mapping.countries(
+        world, view.study.key, lambda: hover.countries(result.table("countries"))
+    )
+    scale, bounds = _scale(view, result), maps.focus(view.country, world)
     tooltip = "{name}\n{value}\nPeople: {people}"
     if view.layer == "countries":
         layers = [maps.land_layer(shapes, ("shade", scale))]
     else:
         limit = view.limit if view.layer == "above" else None
         key = (view.study.key, view.layer, limit, view.scheme, view.zones)
-        extent = result.map("concentration").bounds
+        extent = result.map("concentration")
         picture = mapping.image(key, lambda: _classes(view, result, cells), scale, extent)
         layers = [maps.land_layer(shapes), picture]
     layers.append(maps.border_layer(shapes, view.country))
     if cells and view.country and view.layer != "countries":
-        table, size = _hovered(Cells(view.study.dataset).key, view.country, cells)
+        table, size = _hovered(view.study.key, tuple(bounds), cells)
         url = assets.publish((view.study.key, view.country), lambda: table.to_dict("records"))
         layers.append(maps.cell_layer(url, size))
     else:
@@ -73,8 +79,10 @@ def choose_clicked(layer: str, clicked: dict[str, Any]) -> None:
 
 
 @st.cache_resource(max_entries=16, show_spinner=False)
-def _hovered(key: str, country: str, _cells: Result) -> tuple[pd.DataFrame, tuple[float, float]]:
-    return hover.cells(_cells.grid("grid").isel(time=0, drop=True), maps.focus(country))
+def _hovered(
+    key: str, bounds: tuple[float, ...], _cells: Result
+) -> tuple[pd.DataFrame, tuple[float, float]]:
+    return hover.cells(_cells.grid("grid"), bounds)
 
 
 def _scale(view: View, result: Result) -> Scale:
@@ -98,7 +106,7 @@ def _classes(view: View, result: Result, cells: Result | None) -> ClassMap:
     return grid.where(np.isin(positions, [zones.ZONES[view.scheme].index(z) for z in view.zones]))
 
 
-def country_card(ranking: pd.DataFrame, code: str, standard: Standard) -> None:
+def country_card(ranking: pd.DataFrame, code: str, standard: Standard | None = None) -> None:
     row = ranking.set_index("code").loc[code]
     rank = "Not ranked" if pd.isna(row["rank"]) else f"{row['rank']} of {ranking['rank'].count()}"
     with st.container(border=True):
@@ -106,14 +114,23 @@ def country_card(ranking: pd.DataFrame, code: str, standard: Standard) -> None:
         with st.container(horizontal=True):
             st.metric("Population-weighted mean", words.concentration(row["pm25_mean"]))
             st.metric("Rank, most exposed first", rank)
-            above = words.percent(row[above_column(standard.annual)])
-            st.metric(f"People above {standard.annual:g} {UNIT}", above)
+            if standard:
+                above = above_column(standard.annual)
+                st.metric(f"People above {standard.annual:g} {UNIT}", words.percent(row[above]))
             st.metric("Population", words.people(row["population"]))
             st.metric("People with data", words.percent(row["coverage"]))
+        if profile.suits(catalogue.dataset(row["dataset"])):
+            view = {"country": code, "dataset": row["dataset"], "year": str(row["year"])}
+            st.page_link(
+                "pages/profile.py",
+                label="Open its profile",
+                query_params=view,
+                icon=":material/arrow_forward:",
+            )
 
 
 def place_card(cells: Result, lat: float, lon: float) -> None:
-    cell = grids.cell_at(cells.grid("grid").isel(time=0), lat, lon)
+    cell = grids.cell_at(cells.grid("grid"), lat, lon)
     if cell is None or cell["pm25"].isnull():
         st.info(f"There is no value at {words.place(lat, lon)}: it is at sea or beyond the grid.")
         return
@@ -125,3 +142,19 @@ def place_card(cells: Result, lat: float, lon: float) -> None:
             f"{words.place(float(cell['lat']), float(cell['lon']))} · "
             f"{words.people(float(cell['people']))} people · {' · '.join(climate)}"
         )
+
+
+def downloads(study: Exposure, countries: pd.DataFrame, provenance: Provenance) -> None:
+    panel = st.expander("Download the data behind this map", key="map_files", on_change="rerun")
+    if not panel.open:
+        return
+    with panel:
+        show.buttons(
+            {"geojson": lambda: geojson.to_geojson(countries, provenance)},
+            "Countries",
+            provenance,
+            "Country values,",
+        )
+        if cells := work.need(Cells(study.dataset, study.year), "The grid"):
+            notes = methods.grid(study.about, study.about.year(study.year))
+            show.grid_downloads(lambda: cells.grid("grid")["pm25"], "Grid", notes)

@@ -17,6 +17,11 @@ SHARED = ("standard", "country", "run")  # these follow the visitor from page to
 
 def enter(page: str) -> None:
     st.session_state["page"] = page
+    st.session_state["by_control"] = st.session_state.pop("touched", False)
+
+
+def _touched() -> None:
+    st.session_state["touched"] = True
 
 
 def _state_key(key: str) -> str:
@@ -26,6 +31,7 @@ def _state_key(key: str) -> str:
 def set_value(key: str, value: Any) -> None:
     """Change a control from a callback."""
     st.session_state[_state_key(key)] = value
+    _touched()
 
 
 def plain(text: str) -> str:
@@ -44,7 +50,13 @@ def _bound(
 ) -> T:
     state, shared = _state_key(key), st.session_state.setdefault("shared", {})
     value = st.session_state.get(state, shared.get(key, default))
-    if state not in st.session_state and (asked := st.query_params.get_all(key)):
+    asked, written = st.query_params.get_all(key), st.session_state.setdefault("written", {})
+    # An address that changed while no control did is the browser's Back or Forward button.
+    went_back = state in st.session_state and asked != written.get(state, asked)
+    went_back = went_back and not st.session_state.get("by_control")
+    if went_back and not asked:
+        value, pinned = default, False
+    elif asked and (went_back or state not in st.session_state):
         try:
             value = parse(asked)
             if not allowed(value):
@@ -58,6 +70,7 @@ def _bound(
     if key in SHARED:
         shared[key] = value
     write(key, value if pinned or value != default else None)
+    written[state] = st.query_params.get_all(key)
     return value
 
 
@@ -98,7 +111,9 @@ def choice(
         next(iter(labels)) if default is None else default,
         lambda texts: _option(labels, texts[-1]),
         lambda value: value in labels,
-        lambda state: widget(label, list(labels), format_func=labels.get, key=state, **settings),
+        lambda state: widget(
+            label, list(labels), format_func=labels.get, key=state, on_change=_touched, **settings
+        ),
         pinned,
     )
 
@@ -120,7 +135,12 @@ def choices(
         lambda texts: list(dict.fromkeys(_option(labels, text) for text in texts)),
         lambda values: all(value in labels for value in values),
         lambda state: st.multiselect(
-            label, list(labels), format_func=labels.__getitem__, key=state, **settings
+            label,
+            list(labels),
+            format_func=labels.__getitem__,
+            key=state,
+            on_change=_touched,
+            **settings,
         ),
     )
     return tuple(chosen)
@@ -143,6 +163,7 @@ def number(
             float(high),
             None if default is None else "min",
             key=state,
+            on_change=_touched,
             **settings,
         ),
     )
@@ -155,5 +176,5 @@ def toggle(label: str, key: str, **settings: Any) -> bool:
         False,
         lambda texts: _option({True: "", False: ""}, texts[-1]),
         lambda _: True,
-        lambda state: st.toggle(label, key=state, **settings),
+        lambda state: st.toggle(label, key=state, on_change=_touched, **settings),
     )

@@ -7,8 +7,11 @@ from typing import Any
 import pandas as pd
 import pydeck
 import streamlit as st
+import xarray as xr
 
-from pmviz.figures import maps
+from pmviz.data import grids
+from pmviz.data.catalogue import EARTH
+from pmviz.figures import hover, maps
 from pmviz.figures.colours import Scale
 from pmviz.store import ClassMap
 from pmviz.ui import assets
@@ -17,16 +20,19 @@ from pmviz.vocabulary.groups import BORDER_NOTE
 OnClick = Callable[[str, dict[str, Any]], None]  # the layer's id, and the clicked object
 
 
-def countries(key: Hashable, properties: Callable[[], pd.DataFrame] = pd.DataFrame) -> str:
+def countries(
+    world: str, key: Hashable = None, properties: Callable[[], pd.DataFrame] = pd.DataFrame
+) -> str:
     """The address of the outlines, carrying what the tooltip and the fill need."""
-    return assets.publish(("countries", key), lambda: maps.country_features(properties()))
+    return assets.publish((world, key), lambda: maps.country_features(properties(), world))
 
 
 def image(
-    key: Hashable, grid: Callable[[], ClassMap], scale: Scale, bounds: Sequence[float]
+    key: Hashable, grid: Callable[[], ClassMap], scale: Scale, extent: ClassMap
 ) -> pydeck.Layer:
-    url = assets.publish(("image", key, scale), lambda: maps.png(grid(), scale))
-    return maps.image_layer(url, bounds)
+    """`grid` is built only if its image is new; `extent` is any map of the same cells."""
+    url = assets.publish(("image", key, scale), lambda: maps.png(grid().without_poles(), scale))
+    return maps.image_layer(url, extent.without_poles().bounds)
 
 
 def show(
@@ -52,11 +58,49 @@ def show(
     _legend(scale, grey)
 
 
-def show_grid(key: Hashable, grid: ClassMap, scale: Scale, grey: str = "No data") -> None:
-    """A class map between plain land and borders."""
-    shapes = countries("plain")
-    picture = image(key, lambda: grid, scale, grid.bounds)
-    show([maps.land_layer(shapes), picture, maps.border_layer(shapes)], scale, grey=grey)
+def show_grid(
+    key: Hashable,
+    grid: ClassMap,
+    scale: Scale,
+    world: str = EARTH,
+    sites: list[dict[str, Any]] | None = None,
+    **options: Any,
+) -> None:
+    """A class map between plain land and borders, perhaps with dots on top."""
+    shapes = countries(world)
+    layers = [
+        maps.land_layer(shapes, pickable=False),
+        image(key, lambda: grid, scale, grid),
+        maps.border_layer(shapes),
+    ]
+    if sites:
+        layers.append(maps.site_layer(assets.publish(("sites", key), lambda: sites)))
+    show(layers, scale, tooltip="{name}\n{value}" if sites else None, **options)
+
+
+def show_countries(
+    key: Hashable,
+    table: pd.DataFrame,
+    measure: str,
+    scale: Scale,
+    variant: tuple[str, object],
+    world: str = EARTH,
+    chosen: str | None = None,
+    **options: Any,
+) -> None:
+    """Countries coloured by `measure`, for the rows where `variant`'s column has its value."""
+    by, value = variant
+    shapes = countries(world, (key, measure), lambda: hover.variants(table, by, measure, scale))
+    layers = [maps.land_layer(shapes, (f"shade_{value}", scale)), maps.border_layer(shapes, chosen)]
+    show(layers, scale, tooltip=f"{{name}}\n{{value_{value}}}", **options)
+
+
+@st.cache_resource(max_entries=32, show_spinner=False)
+def classes(
+    key: Hashable, _field: Callable[[], xr.DataArray], edges: tuple[float, ...]
+) -> ClassMap:
+    field = _field()
+    return ClassMap.of(field.to_numpy(), grids.bounds(field), edges)
 
 
 def _legend(scale: Scale, grey: str) -> None:

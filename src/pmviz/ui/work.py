@@ -1,5 +1,6 @@
 """Pages ask for results here. What is not stored becomes a job, with progress and a way out."""
 
+from collections.abc import Callable
 from functools import cache
 
 import streamlit as st
@@ -10,8 +11,10 @@ from pmviz.modelling import learners
 from pmviz.store import Result
 from pmviz.studies.base import Study, encode, run_encoded
 from pmviz.ui import visitor
+from pmviz.ui.show import literal
 
 POLL_SECONDS = 0.25
+PATIENCE_SECONDS = 5
 
 
 @cache
@@ -24,10 +27,20 @@ def _in_memory(origin: str, _stored: Result) -> Result:
     return _stored
 
 
+def reader() -> Callable[[Study], Result | None]:
+    """`stored`, for this visitor, in a form that also works outside their script's thread."""
+    store = visitor.store()
+
+    def read(study: Study) -> Result | None:
+        result = store.get(study.key)
+        return result and _in_memory(str(result.origin), result)
+
+    return read
+
+
 def stored(study: Study) -> Result | None:
     """The result if it exists already. Its parts are read from disk once for all visitors."""
-    result = visitor.store().get(study.key)
-    return result and _in_memory(str(result.origin), result)
+    return reader()(study)
 
 
 def obstacle(study: Study) -> str | None:
@@ -45,17 +58,32 @@ def need(study: Study, what: str) -> Result | None:
         jobs.pop(study.key, None)
         return result
     if reason := obstacle(study):
-        st.info(f"**{what}.** {reason}", icon=":material/cloud_off:")
+        st.info(f"**{literal(what)}.** {reason}", icon=":material/cloud_off:")
     elif job and finished:
-        st.warning(f"**{what}.** {job.error or 'Cancelled.'}")
+        st.warning(f"**{literal(what)}.** {literal(job.error or 'Cancelled.')}")
         st.button("Try again", key=f"retry {what} {study.key}", on_click=forget, args=[study])
     else:
         if job is None:
-            folder = visitor.folder()
-            arguments = {"study": encode(study), "visitor": folder and str(folder)}
-            jobs[study.key] = runner().submit(run_encoded, visitor.name(), **arguments)
+            _submit(study)
         _progress(study.key, what)
     return None
+
+
+def _submit(study: Study) -> Job:
+    folder = visitor.folder()
+    arguments = {"study": encode(study), "visitor": folder and str(folder)}
+    job = runner().submit(run_encoded, visitor.name(), **arguments)
+    st.session_state.setdefault("jobs", {})[study.key] = job
+    return job
+
+
+def soon(study: Study) -> Result | None:
+    """The result if it can be had within moments. A visitor waits for it only once."""
+    tried = study.key in st.session_state.get("jobs", {})
+    if not (tried or stored(study) or obstacle(study)):
+        with st.spinner("Looking for the latest data…"):
+            _submit(study).finished.wait(PATIENCE_SECONDS)
+    return stored(study)
 
 
 def require(study: Study, what: str = "This page") -> Result:
@@ -81,7 +109,7 @@ def _progress(key: str, what: str) -> None:
     if key not in jobs or jobs[key].finished.is_set():
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.progress(jobs[key].fraction, f"{what}: {jobs[key].text}…")
+        st.progress(jobs[key].fraction, literal(f"{what}: {jobs[key].text}…"))
         if st.button("Cancel", key=f"cancel {what} {key}"):
             runner().cancel(jobs[key], visitor.name())
             # The job may go on for another visitor; this one has stopped waiting.

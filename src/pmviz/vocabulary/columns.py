@@ -11,6 +11,11 @@ class Column:
     digits: int | None = None  # None for text and years
     percent: bool = False
 
+    @property
+    def format(self) -> str:
+        """For Python's `format` and for plotly."""
+        return "" if self.digits is None else f",.{self.digits}{'%' if self.percent else 'f'}"
+
 
 _COLUMNS = {
     "code": Column("Code"),
@@ -22,6 +27,28 @@ _COLUMNS = {
     "coverage": Column("People with data", 1, percent=True),
     "pm25_mean": Column(f"PM2.5 ({UNIT})", 1),
     "land_mean": Column(f"Mean over land ({UNIT})", 1),
+    "days_over": Column("Days above the threshold", 1),
+    "max_day": Column(f"Highest day ({UNIT})", 1),
+    "p99": Column(f"99th percentile ({UNIT})", 1),
+    "threshold": Column(f"Threshold ({UNIT})", 1),
+    "days_with_data": Column("Days with data", 0),
+    "rank_low": Column("World rank, from"),
+    "rank_high": Column("World rank, to"),
+    "sources_disagree": Column("Sources disagree sharply"),
+    "slope": Column(f"Trend ({UNIT} a year)", 2),
+    "slope_low": Column("Trend, 95% from", 2),
+    "slope_high": Column("Trend, 95% to", 2),
+    "p": Column("Mann–Kendall p", 3),
+    "decade_change": Column(f"Change from the decade before ({UNIT})", 1),
+    "pm25_fires": Column(f"From fires ({UNIT})", 1),
+    "fire_share": Column("Share from fires", 1, percent=True),
+    "attributable": Column("Attributable fraction", 1, percent=True),
+    "attributable_low": Column("95% from", 1, percent=True),
+    "attributable_high": Column("95% to", 1, percent=True),
+    "p10": Column(f"Cleanest tenth, below ({UNIT})", 0),
+    "median": Column(f"Median person ({UNIT})", 0),
+    "p90": Column(f"Worst tenth, above ({UNIT})", 0),
+    "gini": Column("Gini coefficient", 2),
     "fold": Column("Held out"),
     "n": Column("Rows", 0),
     "r2": Column("R²", 2),
@@ -40,6 +67,6 @@ def column(name: str) -> Column:
     what, above, limit = name.partition("_above_")
     if above:
         return Column(f"{what.capitalize()} above {limit} {UNIT}", 1, percent=True)
-    if name.endswith("_change"):
+    if name.endswith("_change") and name not in _COLUMNS:
         return Column(f"Change in {column(name.removesuffix('_change')).label}", 2)
     return _COLUMNS.get(name) or Column(name[:1].upper() + name[1:].replace("_", " "))

@@ -8,6 +8,5 @@ INCOME_BY_CODE = {
     "H": "High income",
 }
 INCOME_GROUPS = (*INCOME_BY_CODE.values(), UNCLASSIFIED)
-REGIONS = ("Africa", "Americas", "Asia", "Europe", "Oceania")
 
 BORDER_NOTE = "Borders and names imply no position on the status of any territory."

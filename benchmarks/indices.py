@@ -1,0 +1,41 @@
+"""Four indices for every country, from a year of days at MERRA-2's size."""
+
+import numpy as np
+import xarray as xr
+
+from benchmarks.timing import Figures, timed
+from pmviz.exposure.indices import INDICES, daily_indices
+from pmviz.studies.base import run
+from pmviz.studies.extremes import weighted
+from pmviz.studies.sources import People, weights_for
+
+AXES = {"lat": np.linspace(-90, 90, 361), "lon": np.arange(-180, 180, 0.625)}
+
+
+def a_year(seed: int = 0) -> xr.DataArray:
+    values = np.exp(
+        3 + 0.7 * np.random.default_rng(seed).standard_normal((365, 361, 576), "float32")
+    )
+    return xr.DataArray(values, AXES, ("time", "lat", "lon"))
+
+
+def measure() -> Figures:
+    days = a_year()
+    weights = weights_for(days, run(People()))
+
+    def plain() -> dict[str, np.ndarray]:
+        fields = (
+            days.mean("time"),
+            (days > 35.5).sum("time"),
+            days.max("time"),
+            days.quantile(0.99, "time"),
+        )
+        return {name: field.to_numpy() for name, field in zip(INDICES, fields, strict=True)}
+
+    baseline, expected = timed(lambda: weighted(plain(), weights))
+    seconds, found = timed(lambda: weighted(daily_indices(days.to_numpy(), 35.5, 365), weights))
+    np.testing.assert_allclose(found[list(INDICES)], expected[list(INDICES)], rtol=1e-5)
+    yield (
+        "Four indices, 365 × 361 × 576: pmviz, plain xarray (same answer)",
+        f"{seconds:.2f} s, {baseline:.1f} s: {baseline / seconds:.0f} times as fast",
+    )

@@ -1,0 +1,52 @@
+"""What should a minister know about this country?"""
+
+import streamlit as st
+
+from pmviz.export import briefs
+from pmviz.export.profile import sections
+from pmviz.exposure.rankings import Selection, ranking
+from pmviz.studies import profile, rankings
+from pmviz.ui import controls, link, show, work
+
+st.title("Country profile", anchor=False)
+with st.sidebar:
+    choices = st.container()
+    needs = "total PM2.5 for real, whole countries"
+    about = controls.dataset(profile.suits, controls.ranking_default(), needs)
+    year = controls.year(about)
+    standard = controls.standard()
+result = work.require(rankings.annual_study(about, year), about.title)
+countries = ranking(rankings.places_in(result, year), Selection()).dropna(subset="pm25_mean")
+
+with choices:
+    names = countries.sort_values("name").set_index("code")["name"].to_dict()
+    most_populous = countries.dropna(subset="rank").nlargest(1, "population")["code"].item()
+    code = link.choice("Country", names, "country", most_populous, pinned=True)
+    usual = profile.default_peers(countries, code)
+    others = {other: name for other, name in names.items() if other != code}
+    hint = ", ".join(names[peer] for peer in usual)
+    peers = link.choices("Peers", others, "peer", placeholder=hint, max_selections=5) or usual
+
+subject = profile.Profile(countries, code, peers, standard, work.reader())
+level, *rest = sections(subject)
+show.finding(level.text, level.provenance)
+with st.container(horizontal=True, vertical_alignment="center"):
+    button = st.container(width="content")
+    with_map = st.checkbox("With a map", True)
+    with button:
+        brief = {"html": lambda: briefs.country_brief(subject, with_map)}
+        show.buttons(brief, f"Brief {code}", level.provenance, "Country brief,")
+work.need(profile.EverySource(), "Provinces, the yearly series and each source's value")
+
+for start in range(0, len(rest) + 1, 2):
+    for column, section in zip(st.columns(2), [level, *rest][start : start + 2], strict=False):
+        with column, st.container(border=True, height="stretch"):
+            st.subheader(section.title, anchor=False)
+            if section is not level:
+                st.markdown(show.literal(section.text))
+            if section.chart:
+                show.chart(section.chart.plotly(), section.provenance)
+            if section.table is not None:
+                show.small_table(section.table, section.title, section.provenance)
+            st.caption(show.literal(section.provenance.line))
+show.method(level.provenance, *(section.provenance for section in rest))

@@ -1,0 +1,57 @@
+"""Country names as providers spell them, to ISO alpha-3 codes. Nothing is matched loosely."""
+
+import unicodedata
+from functools import cache
+
+_OTHER_SPELLINGS = {
+    "ALA": ["Aland"],
+    "ARE": ["UAE"],
+    "BHS": ["The Bahamas"],
+    "BRN": ["Brunei"],
+    "CCK": ["Cocos Islands"],
+    "CIV": ["Ivory Coast"],
+    "COD": ["Democratic Republic of the Congo"],
+    "COG": ["Republic of Congo"],
+    "CPV": ["Cape Verde"],
+    "FLK": ["Falkland Islands"],
+    "FSM": ["Micronesia"],
+    "GBR": ["UK"],
+    "GMB": ["The Gambia"],
+    "IRL": ["Republic of Ireland"],
+    "MAC": ["Macau"],
+    "MAF": ["Saint-Martin"],
+    "MKD": ["Macedonia", "Republic of Macedonia"],
+    "PCN": ["Pitcairn Islands"],
+    "PSE": ["Palestina", "Palestine"],
+    "RUS": ["Russia"],
+    "SHN": ["Saint Helena"],
+    "SWZ": ["Swaziland"],
+    "SXM": ["Sint Maarten"],
+    "TLS": ["East Timor"],
+    "TUR": ["Turkey"],
+    "USA": ["USA"],
+    "VAT": ["Vatican City"],
+    "VIR": ["United States Virgin Islands"],
+    "XKX": ["Kosovo"],
+}
+
+
+def code_of(name: str) -> str | None:
+    return _codes().get(_letters(name))
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
+
+
+@cache
+def _codes() -> dict[str, str]:
+    import pycountry
+
+    codes = {
+        _letters(getattr(country, kind)): country.alpha_3
+        for country in pycountry.countries
+        for kind in ("name", "official_name", "common_name")
+        if hasattr(country, kind)
+    }
+    return codes | {_letters(n): code for code, names in _OTHER_SPELLINGS.items() for n in names}

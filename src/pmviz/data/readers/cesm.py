@@ -1,0 +1,18 @@
+"""CESM's twelve calendar months, with and without fires."""
+
+from pathlib import Path
+
+import xarray as xr
+
+from pmviz.data import grids
+from pmviz.store import Result
+
+
+def seasons(folder: Path) -> Result:
+    def read(name: str) -> xr.DataArray:
+        file = xr.load_dataset(folder / f"CESM_09x125_PM25_2000_{name}.nc", decode_times=False)
+        by_month = file["pm25"].rename(time="month").assign_coords(month=file["date"].to_numpy())
+        return grids.normalise(by_month).drop_attrs()
+
+    pm25 = read("Baseline")
+    return Result(grid=xr.Dataset({"pm25": pm25, "pm25_fires": pm25 - read("BaseLine_NoFire")}))

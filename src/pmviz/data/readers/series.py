@@ -1,0 +1,54 @@
+"""Country series as their providers published them: `code`, `year` and `pm25`."""
+
+import json
+from pathlib import Path
+
+import pandas as pd
+
+from pmviz.data.country_names import code_of
+from pmviz.store import Result
+
+
+def _valid(rows: pd.DataFrame) -> pd.DataFrame:
+    """These files write a missing value as zero or as a negative number."""
+    return rows[rows["code"].notna() & (rows["pm25"] > 0)].reset_index(drop=True)
+
+
+def acag(folder: Path) -> Result:
+    file = json.loads((folder / "world-country-pm25.json").read_bytes())
+    rows = [
+        (code_of(name), year, value)
+        for name, country in file["countries"].items()
+        for year, value in enumerate(country["values"], file["year0"])
+    ]
+    return Result(series=_valid(pd.DataFrame(rows, columns=["code", "year", "pm25"])))
+
+
+def aqli(folder: Path) -> Result:
+    def long(table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+        years = table.filter(regex=r"^pm\d{4}$").rename(columns=lambda name: int(name[2:]))
+        rows = table[keys].join(years).melt(keys, var_name="year", value_name="pm25")
+        return _valid(rows.astype({"year": int}))
+
+    countries = pd.read_csv(folder / "gadm0_2023_wide.csv")
+    countries["code"] = countries["id"].replace("XKO", "XKX")
+    provinces = pd.read_csv(folder / "gadm1_2023_wide.csv", keep_default_na=False, na_values="")
+    provinces["code"] = provinces["name0"].map(countries.set_index("name")["code"])
+    provinces = provinces[provinces["name"].fillna("NA") != "NA"]  # land with no province
+    return Result(
+        series=long(countries, ["code"]), provinces=long(provinces, ["code", "name", "population"])
+    )
+
+
+def merra2(folder: Path) -> Result:
+    file = folder / "MERRA2.avgM_2d_pm25_admin0x.v01.19800101-20221231.csv"
+    months = pd.read_csv(file, comment="#", index_col="date", parse_dates=True, date_format="%Y-%m")
+    days, years = months.index.days_in_month.to_series(index=months.index), months.index.year
+    annual = (
+        months.mul(days, axis="index")
+        .groupby(years)
+        .sum()
+        .div(days.groupby(years).sum(), axis="index")
+    )
+    rows = annual.rename_axis(index="year", columns="name").stack().reset_index(name="pm25")
+    return Result(series=_valid(rows.assign(code=rows.pop("name").map(code_of))))

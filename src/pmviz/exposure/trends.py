@@ -1,0 +1,66 @@
+"""Sen's slope and the Mann–Kendall test, for many series at once."""
+
+import numpy as np
+import pandas as pd
+
+FALSE_DISCOVERY_RATE = 0.05
+LEAST_YEARS = 5
+_Z_95 = 1.959963984540054
+_CHUNK = 4096
+
+
+def slopes(years: np.ndarray, values: np.ndarray) -> pd.DataFrame:
+    """For each row of `values`: the slope a year, its 95% interval, and the two-sided p-value.
+
+    A row needs five years, and 75% of those given; gaps keep their place in time.
+    """
+    chunks = [_slopes(years, values[at : at + _CHUNK]) for at in range(0, len(values), _CHUNK)]
+    return pd.DataFrame(np.vstack(chunks), columns=["slope", "slope_low", "slope_high", "p"])
+
+
+def _slopes(years: np.ndarray, values: np.ndarray) -> np.ndarray:
+    from scipy.special import ndtr
+
+    early, late = np.triu_indices(len(years), 1)
+    pairs = np.sort((values[:, late] - values[:, early]) / (years[late] - years[early]))
+    n = (~np.isnan(values)).sum(axis=1)
+    count = n * (n - 1) // 2
+    ties = (values[:, :, None] == values[:, None, :]).sum(axis=2).clip(min=1)
+    variance = (n * (n - 1) * (2 * n + 5) - ((ties - 1) * (2 * ties + 5)).sum(axis=1)) / 18
+    statistic = np.nansum(np.sign(pairs), axis=1)
+    z = (np.abs(statistic) - 1).clip(min=0) / np.sqrt(variance.clip(min=1e-9))
+
+    def at(position: np.ndarray) -> np.ndarray:
+        return pairs[np.arange(len(pairs)), position.clip(0, (count - 1).clip(min=0)).astype(int)]
+
+    reach = _Z_95 * np.sqrt(variance)
+    found = [
+        (at((count - 1) // 2) + at(count // 2)) / 2,
+        at(np.round((count - reach) / 2) - 1),
+        at(np.round((count + reach) / 2)),
+        2 * ndtr(-z),
+    ]
+    return np.where(n >= max(LEAST_YEARS, 0.75 * len(years)), found, np.nan).T
+
+
+def significant(p: pd.Series) -> pd.Series:
+    """Benjamini–Hochberg: of the trends called significant, 5% are expected to be chance."""
+    from scipy.stats import false_discovery_control
+
+    tested = p.dropna()
+    adjusted = pd.Series(
+        false_discovery_control(tested) if len(tested) else [], tested.index, float
+    )
+    return adjusted.reindex(p.index) <= FALSE_DISCOVERY_RATE
+
+
+def decades(series: pd.DataFrame) -> pd.DataFrame:
+    """Means of a place × year table by calendar decade, each labelled with the years it holds."""
+    means = {}
+    for _, years in series.columns.to_series().groupby(series.columns // 10):
+        enough = series[years].count(axis="columns") >= 0.75 * len(years)
+        label = "–".join(map(str, sorted({years.min(), years.max()})))
+        means[label] = series[years].mean(axis="columns").where(enough)
+    table = pd.DataFrame(means).rename_axis(columns="decade")
+    both = {"pm25_mean": table.stack(), "decade_change": table.diff(axis="columns").stack()}
+    return pd.DataFrame(both).dropna(subset="pm25_mean").reset_index()

@@ -1,0 +1,67 @@
+"""Heat maps of days and of months, in the same classes as the maps."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from pmviz.data.periods import MONTHS
+from pmviz.figures import colours
+from pmviz.figures.colours import Scale
+from pmviz.figures.layout import escape, figure, top_down
+from pmviz.vocabulary.variables import UNIT
+
+
+def _heat_map(values: pd.DataFrame, scale: Scale, where: str, numbers: bool) -> go.Heatmap:
+    count = len(scale.colours)
+    steps = [(end / count, c) for k, c in enumerate(scale.colours) for end in (k, k + 1)]
+    classes = scale.classify(values.to_numpy(float))
+    return go.Heatmap(
+        x=values.columns,
+        y=values.index,
+        z=np.where(classes > 0, classes, np.nan),
+        zmin=0.5,
+        zmax=count + 0.5,
+        colorscale=steps,
+        colorbar={
+            "title": UNIT,
+            "tickvals": np.arange(count) + 1,
+            "ticktext": scale.labels,
+            "thickness": 12,
+        },
+        text=values.map(lambda value: "" if np.isnan(value) else f"{value:.0f}").to_numpy(),
+        texttemplate="%{text}" if numbers else "",
+        textfont_size=10,
+        hovertemplate=f"{where}: %{{text}} {UNIT}<extra></extra>",
+        hoverongaps=False,
+        xgap=1,
+        ygap=1,
+    )
+
+
+def calendar(days: pd.Series, place: str) -> go.Figure:
+    dates = pd.DatetimeIndex(days.index)
+    rows = pd.DataFrame(
+        {"month": dates.strftime("%Y-%m"), "day": dates.day, "pm25": days.to_numpy()}
+    )
+    table = rows.pivot(index="month", columns="day", values="pm25")
+    table = table.rename(lambda month: f"{MONTHS[int(month[5:]) - 1]} {month[:4]}")
+    return figure(
+        [_heat_map(table, colours.DAILY, "%{x} %{y}", numbers=True)],
+        f"Every day in {escape(place)}",
+        "Day of the month",
+        height=430,
+        yaxis=top_down(table.index) | {"showgrid": False},
+        margin_t=44,
+    )
+
+
+def months_by_country(months: pd.DataFrame) -> go.Figure:
+    table = months.pivot(index="name", columns="month", values="pm25_mean").rename(escape)
+    table = table.loc[table.mean(axis="columns").sort_values(ascending=False).index]
+    return figure(
+        [_heat_map(table.set_axis(MONTHS, axis=1), colours.CONCENTRATION, "%{y}, %{x}", True)],
+        "The seasonal cycle by country",
+        height=max(300, 90 + 22 * len(table)),
+        yaxis=top_down(table.index) | {"showgrid": False},
+        margin_t=44,
+    )

@@ -1,0 +1,36 @@
+"""Sentences and labels about a ranking, shared by pages and briefs."""
+
+import pandas as pd
+
+from pmviz.figures import words
+from pmviz.vocabulary.variables import UNIT
+
+
+def leader(table: pd.DataFrame, by: str) -> str:
+    first, ranked, tied = table.iloc[0], table["rank"].count(), (table["rank"] == 1).sum()
+    if not ranked:
+        return "None of these places has enough data to be ranked."
+    value = words.measure(first[by], by)
+    if by == "days_over":
+        value += f" above {first['threshold']:g} {UNIT}"
+    elif "_above_" in by:
+        value += f" of people above {by.rpartition('_')[2]} {UNIT}"
+    elif by in ("max_day", "p99"):
+        value += " on the highest day" if by == "max_day" else " at the 99th percentile of days"
+    lead = f"{first['name']} was" if tied == 1 else f"{tied} places tied as"
+    among = "" if first["ranked_among"] == "all" else f" ({first['ranked_among']})"
+    sentence = f"In {first['period']}, {lead} the most exposed of {ranked}{among}, with {value}"
+    if "sites" in table:
+        return (
+            f"{sentence} for people near monitors ({words.percent(first['coverage'])} of its "
+            "people)."
+        )
+    return f"{sentence}."
+
+
+def rank_range(table: pd.DataFrame) -> dict[str, pd.Series]:
+    """The range of world ranks as one column of text, under its heading."""
+    text = table["rank_low"].astype(str) + "–" + table["rank_high"].astype(str)
+    text = text.where(~table["sources_disagree"].fillna(False), text + ", far apart")
+    years = table["compared_year"].dropna()
+    return {f"World rank by source, {years.iloc[0]}": text} if len(years) else {}

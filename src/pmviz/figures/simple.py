@@ -1,0 +1,92 @@
+"""Bars and lines as plain descriptions, so that a page and a printed brief draw the same chart."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from pmviz.figures import colours
+from pmviz.figures.layout import escape, figure, top_down
+from pmviz.vocabulary.columns import column
+from pmviz.vocabulary.milestones import Milestone
+
+
+@dataclass(frozen=True)
+class Bars:
+    title: str
+    values: pd.Series  # by label, from the top; its name is a column of the vocabulary
+    colours: Sequence[str]
+
+    def plotly(self) -> go.Figure:
+        spec, labels = column(self.values.name), self.values.index.map(escape)
+        bars = go.Bar(
+            x=self.values,
+            y=labels,
+            orientation="h",
+            marker_color=list(self.colours),
+            texttemplate=f"%{{x:{spec.format}}}",
+            textposition="outside",
+            cliponaxis=False,
+            hoverinfo="skip",
+        )
+        return figure(
+            [bars],
+            escape(self.title),
+            spec.label,
+            height=max(220, 110 + 26 * len(labels)),
+            xaxis_tickformat=".0%" if spec.percent else "",
+            yaxis=top_down(labels),
+            margin={"r": 50, "t": 40},
+        )
+
+
+@dataclass(frozen=True)
+class Lines:
+    title: str
+    table: pd.DataFrame  # a column for each line
+    unit: str
+    milestones: Sequence[Milestone] = ()
+
+    def styles(self) -> list[tuple[str, str]]:
+        """A colour and a dash for each line. Income groups and zones keep their own colours."""
+        fixed = colours.INCOME | colours.ZONE | {"World": colours.GREY}
+        spare = [c for c in colours.SERIES if c not in map(fixed.get, self.table)] or [colours.GREY]
+        return [
+            (fixed.get(name, spare[k % len(spare)]), colours.DASHES[k % len(colours.DASHES)])
+            for k, name in enumerate(self.table)
+        ]
+
+    def plotly(self, height: int = 380, x: str = "") -> go.Figure:
+        lines = [
+            go.Scatter(
+                x=self.table.index,
+                y=values,
+                name=escape(name),
+                mode="lines",
+                line={"color": colour, "dash": dash},
+                hovertemplate="%{y:.1f}",
+            )
+            for (name, values), (colour, dash) in zip(
+                self.table.items(), self.styles(), strict=True
+            )
+        ]
+        upright = {"yref": "paper", "y0": 0, "y1": 1, "line": {"color": colours.GREY, "width": 0.6}}
+        label = {"yref": "paper", "y": 0, "yanchor": "bottom", "xanchor": "right", "textangle": -90}
+        return figure(
+            lines,
+            escape(self.title),
+            x,
+            self.unit,
+            height,
+            hovermode="x unified",
+            showlegend=True,
+            yaxis_rangemode="tozero",
+            shapes=[
+                {"type": "line", "x0": m.year, "x1": m.year, **upright} for m in self.milestones
+            ],
+            annotations=[
+                {"x": m.year, "text": m.name, "showarrow": False, "font_size": 11, **label}
+                for m in self.milestones
+            ],
+        )

@@ -1,0 +1,140 @@
+"""How many bad days, and how bad: four indices, from a daily grid or from daily sites."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from pmviz import progress
+from pmviz.data import catalogue, grids
+from pmviz.data.catalogue import Dataset
+from pmviz.errors import PmvizError
+from pmviz.exposure import indices, places
+from pmviz.exposure.indices import DEFAULT_THRESHOLD
+from pmviz.exposure.monitors import Neighbourhood
+from pmviz.exposure.rankings import NEAR_MONITORS
+from pmviz.exposure.weights import Weights
+from pmviz.store import Result
+from pmviz.studies.base import Study
+from pmviz.studies.sources import (
+    Countries,
+    OfDataset,
+    OfYear,
+    People,
+    Source,
+    grid_source,
+    weights_for,
+)
+
+HIGHEST_THRESHOLD = 1000
+
+
+@dataclass(frozen=True)
+class Extremes(OfDataset):
+    """`countries` for every year; from sites, also `sites` and the `cells` near them."""
+
+    dataset: str = "cities"
+    threshold: float = DEFAULT_THRESHOLD
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.about.has_days:
+            daily = ", ".join(name for name, d in catalogue.datasets().items() if d.has_days)
+            raise PmvizError(f"{self.dataset} has no daily values, so no bad days. Use: {daily}.")
+        if not (math.isfinite(self.threshold) and 0 <= self.threshold <= HIGHEST_THRESHOLD):
+            raise PmvizError(f"The threshold must be from 0 to {HIGHEST_THRESHOLD} µg/m³.")
+
+    def needs(self) -> tuple[Study, ...]:
+        if self.about.kind == "sites":
+            return Source(self.dataset), People(), Countries()
+        return tuple(GridIndices(self.dataset, year, self.threshold) for year in self.about.periods)
+
+    def compute(self, *inputs: Result) -> Result:
+        if self.about.kind == "sites":
+            return _from_sites(self.about, self.threshold, *inputs)
+        return Result(
+            countries=pd.concat([year.table("countries") for year in inputs], ignore_index=True)
+        )
+
+
+@dataclass(frozen=True)
+class GridIndices(OfYear):
+    """One year of a daily grid: the indices of each cell, and of each country."""
+
+    threshold: float = DEFAULT_THRESHOLD
+
+    def needs(self) -> tuple[Study, People, Countries]:
+        world = self.about.world
+        return grid_source(self.about, self.year), People(world), Countries(world)
+
+    def compute(self, source: Result, people: Result, reference: Result) -> Result:
+        progress.report(f"Counting the days of {self.year}")
+        days, period = source.grid("grid")["pm25"], self.about.periods[self.about.year(self.year)]
+        fields = indices.daily_indices(days.to_numpy(), self.threshold, period.days)
+        weights = weights_for(days, people)
+        figures = weighted(fields, weights).assign(year=self.year, threshold=self.threshold)
+        layers = {name: (("lat", "lon"), field.astype("float32")) for name, field in fields.items()}
+        return Result(
+            grid=xr.Dataset(layers, {"lat": days["lat"], "lon": days["lon"]}),
+            countries=places.describe(figures, self.about, reference, weights.totals),
+        )
+
+
+def weighted(fields: dict[str, np.ndarray], weights: Weights) -> pd.DataFrame:
+    """Means over people of the cells' indices. Indexing a mean series would hide the peaks."""
+    means = weights.means(np.stack(list(fields.values()))).set_axis(list(fields), axis="columns")
+    means["coverage"] = weights.coverage(fields["pm25_mean"]).fillna(0)
+    return means.rename_axis("code").reset_index()
+
+
+def _from_sites(
+    about: Dataset, threshold: float, source: Result, people: Result, reference: Result
+) -> Result:
+    sites = source.table("sites")
+    days = indices.site_days(source.table("readings"), about.cadence).reindex(columns=sites["site"])
+    near = Neighbourhood.around(sites, people.table("pieces"))
+    by_country, by_site, by_cell = [], [], []
+    for year, period in progress.track(about.periods.items(), "Counting days", len(about.periods)):
+        readings = days[period.dates].to_numpy()
+        own = indices.daily_indices(readings, threshold, period.days)
+        by_site.append(sites.assign(year=year, near=near.people_near_sites(), **own))
+        fields = indices.daily_indices(near.spread(readings), threshold, period.days)
+        by_cell.append(near.cells.assign(year=year, **fields))
+        reporting = sites["code"][~np.isnan(readings).all(axis=0)].value_counts()
+        figures = weighted(fields, near.weights).query("coverage > 0").assign(year=year)
+        by_country.append(
+            figures.assign(sites=figures["code"].map(reporting).fillna(0).astype(int))
+        )
+
+    def described(tables: list[pd.DataFrame], describes: str) -> pd.DataFrame:
+        table = pd.concat(tables).dropna(subset="pm25_mean").rename(columns={"name": "site_name"})
+        table = table.assign(threshold=threshold, describes=describes)
+        return places.describe(table, about, reference, near.weights.totals)
+
+    table = described(by_site, "one monitor or city")
+    table["coverage"] = (table["near"] / table["code"].map(near.weights.totals)).clip(upper=1)
+    names = {"code": "country", "name": "country_name", "site": "code", "site_name": "name"}
+    return Result(
+        countries=described(by_country, NEAR_MONITORS),
+        sites=table.assign(population=table.pop("near").round().astype(int)).rename(columns=names),
+        cells=pd.concat(by_cell).dropna().drop(columns="days_with_data").round(2),
+    )
+
+
+@dataclass(frozen=True)
+class PlaceDays(OfYear):
+    """The days of one year at one place of a daily grid."""
+
+    lat: float = 0
+    lon: float = 0
+
+    def needs(self) -> tuple[Study]:
+        return (grid_source(self.about, self.year),)
+
+    def compute(self, source: Result) -> Result:
+        cell = grids.cell_at(source.grid("grid"), self.lat, self.lon)
+        if cell is None or cell["pm25"].isnull().all():
+            raise PmvizError(f"{self.dataset} has no data at this place. Choose another.")
+        return Result(days=cell["pm25"].to_series().reset_index())

@@ -1,0 +1,103 @@
+"""What should a minister know about this country? The results to draw on, gathered in one place."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from pmviz.data import catalogue
+from pmviz.data.catalogue import Dataset
+from pmviz.errors import PmvizError, one_of
+from pmviz.store import Result
+from pmviz.studies.base import Study
+from pmviz.studies.exposure import Exposure, Published
+from pmviz.studies.sources import Source
+from pmviz.vocabulary.standards import Standard
+
+PEERS = 3
+
+
+@dataclass(frozen=True)
+class EverySource(Study):
+    """Each source's value for each country and year, and AQLI's provinces."""
+
+    prepares_data = True
+
+    def needs(self) -> tuple[Study, ...]:
+        series = map(Published, ("acag-history", "merra2-history", "aqli"))
+        return Source("aqli"), Exposure(), *series
+
+    def compute(self, aqli: Result, *sources: Result) -> Result:
+        values = pd.concat(source.table("countries") for source in sources)
+        values = values.loc[values["coverage"] >= 0.5, ["dataset", "code", "year", "pm25_mean"]]
+        return Result(values=values, provinces=aqli.table("provinces"))
+
+
+@dataclass(frozen=True)
+class Profile:
+    """`get` returns a study's result, or None where that needs a pack that is not here."""
+
+    ranking: pd.DataFrame  # of every country, for one dataset and year
+    code: str
+    peers: tuple[str, ...]
+    standard: Standard
+    get: Callable[[Study], Result | None]
+
+    @property
+    def row(self) -> pd.Series:
+        return self.ranking.set_index("code").loc[self.code]
+
+    @property
+    def dataset(self) -> Dataset:
+        return catalogue.dataset(self.row["dataset"])
+
+    @property
+    def names(self) -> pd.Series:
+        """The country's name and its peers', by code."""
+        return self.ranking.set_index("code").loc[[self.code, *self.peers], "name"]
+
+    @property
+    def grid(self) -> Exposure:
+        """The study of a grid, for what a national mean cannot tell."""
+        on_grid = self.dataset.kind == "grid"
+        return Exposure(self.dataset.name, int(self.row["year"])) if on_grid else Exposure()
+
+    def mine(self, study: Study, part: str, with_peers: bool = False) -> pd.DataFrame:
+        result = self.get(study)
+        if result is None:
+            return pd.DataFrame()
+        table = result.table(part)
+        return table[table["code"].isin(self.names.index if with_peers else [self.code])]
+
+
+def suits(about: Dataset) -> bool:
+    return about.kind != "sites" and about.world == catalogue.EARTH and about.total_mass
+
+
+def find_country(ranking: pd.DataFrame, text: str) -> str:
+    """The code of a country given by its code or by a usual name."""
+    from pmviz.data.country_names import code_of
+
+    codes = dict(zip(ranking["name"], ranking["code"], strict=True))
+    for code in (text.upper(), code_of(text)):
+        if code in codes.values():
+            return str(code)
+    try:
+        return codes[one_of(text, codes, "country")]
+    except PmvizError:
+        raise PmvizError(
+            f"No country {text!r} here. Give a code that `pmviz rank` lists."
+        ) from None
+
+
+def default_peers(ranking: pd.DataFrame, code: str) -> tuple[str, ...]:
+    """The most populous countries that share its subregion, or else its region and income group."""
+    own, others = (
+        ranking.set_index("code").loc[code],
+        ranking[ranking["code"] != code].dropna(subset="rank"),
+    )
+    likeness = sum(
+        weight * (others[name] == own[name])
+        for name, weight in {"subregion": 4, "region": 2, "income_group": 1}.items()
+    )
+    return tuple(others.assign(like=likeness).nlargest(PEERS, ["like", "population"])["code"])

@@ -1,0 +1,134 @@
+"""In which month is it worst for people, and how much of it is smoke?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from pmviz.data import grids
+from pmviz.data.catalogue import Dataset
+from pmviz.data.periods import MONTH_DAYS
+from pmviz.errors import PmvizError
+from pmviz.exposure import indices, places, rankings
+from pmviz.exposure.monitors import Neighbourhood
+from pmviz.exposure.weights import Weights
+from pmviz.store import ClassMap, Result
+from pmviz.studies.base import Study
+from pmviz.studies.sources import (
+    Countries,
+    OfDataset,
+    OfYear,
+    People,
+    Source,
+    grid_source,
+    weights_for,
+)
+from pmviz.vocabulary.standards import CONCENTRATION_EDGES
+
+FIRE_SHARE_EDGES = (5, 10, 20, 40, 60)  # percent
+
+
+def has_seasons(about: Dataset) -> bool:
+    """A provider's series may average over land, which can put the peak in the wrong month."""
+    return about.kind != "series" and about.cadence != "annual"
+
+
+@dataclass(frozen=True)
+class Months(OfYear):
+    """One year of a grid as twelve calendar months."""
+
+    prepares_data = True
+
+    def needs(self) -> tuple[Study]:
+        return (grid_source(self.about, self.year),)
+
+    def compute(self, source: Result) -> Result:
+        grid = source.grid("grid")
+        grid = grid[[name for name in ("pm25", "pm25_fires") if name in grid]]
+        if self.about.has_days:
+            grid = grid.map(indices.monthly_means)
+        return Result(grid=grid if "month" in grid.dims else _by_calendar_month(grid))
+
+
+@dataclass(frozen=True)
+class Seasons(OfDataset):
+    dataset: str = "cesm-seasons"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not has_seasons(self.about):
+            raise PmvizError(f"{self.dataset} cannot give a season for people. Try cesm-seasons.")
+
+    def needs(self) -> tuple[Study, ...]:
+        years = [Months(self.dataset, year) for year in self.about.periods]
+        data = [Source(self.dataset)] if self.about.kind == "sites" else years
+        return People(self.about.world), Countries(self.about.world), *data
+
+    def compute(self, people: Result, reference: Result, *data: Result) -> Result:
+        if self.about.kind == "sites":
+            sites = data[0].table("sites")
+            near = Neighbourhood.around(sites, people.table("pieces"))
+            days = indices.site_days(data[0].table("readings"), self.about.cadence)
+            cells = near.spread(days.reindex(columns=sites["site"]).to_numpy())
+            months = indices.monthly_means(
+                xr.DataArray(cells, {"time": days.index}, ("time", "cell"))
+            )
+            cycle = _by_calendar_month(months.to_dataset(name="pm25"))
+            table = self._by_country(cycle, near.weights, reference)
+            table = table[table["code"].isin(sites["code"])]
+            return Result(months=table.assign(describes=rankings.NEAR_MONITORS))
+
+        cycle = _mean_of([year.grid("grid") for year in data])
+        table = self._by_country(cycle, weights_for(cycle, people), reference)
+        land = weights_for(cycle, people, "land").per_cell().reshape(cycle["pm25"].shape[1:]) > 0
+        cycle, bounds = cycle.where(land[None]), grids.bounds(cycle)
+        maps = {
+            f"month_{month}": ClassMap.of(field, bounds, CONCENTRATION_EDGES)
+            for month, field in enumerate(cycle["pm25"].to_numpy(), 1)
+        }
+        if "pm25_fires" in cycle:
+            year = cycle.weighted(xr.DataArray(list(MONTH_DAYS), dims="month")).mean("month")
+            share = (100 * year["pm25_fires"] / year["pm25"]).to_numpy()
+            maps["fires"] = ClassMap.of(share, bounds, FIRE_SHARE_EDGES)
+        return Result(months=table, **maps)
+
+    def _by_country(self, cycle: xr.Dataset, weights: Weights, reference: Result) -> pd.DataFrame:
+        # The same people in every month, or a cell's gap would pass for a season.
+        cycle = cycle.where(cycle["pm25"].notnull().all("month"))
+        means = {
+            str(name): weights.means(field.to_numpy()).stack() for name, field in cycle.items()
+        }
+        table = pd.DataFrame(means).rename_axis(["code", "month"]).dropna().reset_index()
+        table = table.rename(columns={"pm25": "pm25_mean"}).assign(
+            month=table["month"] + 1,
+            year=self.about.year(None),
+            coverage=table["code"].map(weights.coverage(cycle["pm25"].to_numpy()[0])),
+        )
+        table = places.describe(table, self.about, reference, weights.totals)
+        return table.assign(period=self.about.period)
+
+
+def _by_calendar_month(grid: xr.Dataset) -> xr.Dataset:
+    return grid.groupby("time.month").mean().reindex(month=np.arange(1, 13))
+
+
+def _mean_of(years: list[xr.Dataset]) -> xr.Dataset:
+    total, count = years[0].fillna(0), years[0].notnull().astype("int16")
+    for year in years[1:]:
+        total, count = total + year.fillna(0), count + year.notnull()
+    return total / count.where(count > 0)
+
+
+def by_country(months: pd.DataFrame) -> pd.DataFrame:
+    """Each country's annual mean, worst and best month, and the part due to fires if known."""
+    days = months["month"].map(dict(enumerate(MONTH_DAYS, 1))) / sum(MONTH_DAYS)
+    annual = months.filter(like="pm25").mul(days, axis="index").groupby(months["code"]).sum()
+    ordered = months.sort_values("pm25_mean").groupby("code")
+    table = ordered[["name", "region", "subregion", "population", "coverage"]].first().join(annual)
+    table = table.assign(worst_month=ordered["month"].last(), best_month=ordered["month"].first())
+    if "pm25_fires" in table:
+        # Two runs of a model differ a little by chance, which can make a tiny part negative.
+        table["pm25_fires"] = table["pm25_fires"].clip(lower=0)
+        table["fire_share"] = table["pm25_fires"] / table["pm25_mean"]
+    return table.reset_index()

@@ -1,0 +1,18 @@
+import os
+
+import pytest
+
+from pmviz.data import catalogue, download
+from pmviz.errors import PackUnavailableError
+
+
+def unavailable(reason):
+    """Skip on a user's machine. In CI nothing may skip."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def real_pack(name):
+    try:
+        return download.fetch(catalogue.pack(name))
+    except PackUnavailableError as error:
+        unavailable(str(error))

@@ -1,0 +1,182 @@
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pytest
+import rdata
+import xarray as xr
+from packs import real_pack
+from scipy import sparse
+
+from pmviz import api
+from pmviz.data import catalogue
+from pmviz.data.periods import Period, periods_of
+from pmviz.data.readers import rds
+from pmviz.errors import PmvizError
+from pmviz.exposure import indices
+from pmviz.exposure.monitors import Neighbourhood
+from pmviz.exposure.weights import Weights
+from pmviz.studies.base import run
+from pmviz.studies.extremes import Extremes, weighted
+from pmviz.studies.sources import Source
+
+
+def test_indices_are_weighted_and_not_taken_from_the_weighted_series():
+    # One person in the first cell, three in the second; each cell has one bad day of its own.
+    days = np.array([[100.0, 10], [10, 40], [10, 10], [20, 20]])
+    people = Weights(sparse.csr_array([[1.0, 3.0]]), pd.Series({"A": 4.0}))
+    found = weighted(indices.daily_indices(days, 35.5, 4), people).iloc[0]
+    p99 = (20 + 0.97 * 80 + 3 * (20 + 0.97 * 20)) / 4
+    assert found[list(indices.INDICES)].tolist() == pytest.approx([23.75, 1, 55, p99])
+    series = indices.daily_indices((days @ [0.25, 0.75])[:, None], 35.5, 4)
+    assert (series["days_over"].item(), series["max_day"].item()) == (0, 32.5)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("seed", range(3))
+def test_indices_with_gaps_match_numpy(seed):
+    random = np.random.default_rng(seed)
+    days = random.lognormal(3, 0.8, (365, 40, 60)).round().astype("float32")
+    days[random.random(days.shape) < random.random((40, 60)) ** 3] = np.nan
+    before = days.copy()
+    expected = [
+        np.nanmean(days, 0),
+        (days > 35).sum(0),
+        np.nanmax(days, 0),
+        np.nanquantile(days, 0.99, 0),
+    ]
+    complete, found = np.isfinite(days).sum(0) >= 274, indices.daily_indices(days, 35, 365)
+    for name, values in zip(indices.INDICES, expected, strict=True):
+        np.testing.assert_allclose(found[name], np.where(complete, values, np.nan), rtol=1e-5)
+    np.testing.assert_array_equal(days, before)
+
+
+@pytest.mark.parametrize(
+    ("year", "days", "counts"),
+    [(2019, 274, True), (2019, 273, False), (2020, 274, False), (2020, 275, True)],
+)
+def test_completeness_is_measured_against_the_calendar(year, days, counts):
+    period = periods_of(date(2019, 1, 1), date(2020, 12, 31))[year]
+    found = indices.daily_indices(np.full((days, 1), 50.0), 35.5, period.days)
+    np.testing.assert_equal(found["days_over"], days if counts else np.nan)
+
+
+def test_part_years():
+    assert list(periods_of(date(2018, 10, 1), date(2020, 11, 20))) == [2019, 2020]
+    winter = periods_of(date(2015, 11, 1), date(2016, 1, 31))
+    assert (winter[2015].days, winter[2015].label) == (92, "2015-11-01 to 2016-01-31")
+
+
+def test_months_weigh_by_their_length():
+    months = pd.date_range("2020-01-01", periods=12, freq="MS")
+    values = np.zeros((12, 2))
+    values[1], values[8:, 1] = 366, np.nan
+    field = xr.DataArray(values, {"time": months}, ("time", "cell"))
+    mean = indices.period_mean(field, "monthly", Period(date(2020, 1, 1), date(2020, 12, 31)))
+    np.testing.assert_allclose(mean, [29, np.nan])
+
+
+def test_a_day_needs_eighteen_hours():
+    hours = [
+        *pd.date_range("2020-01-01", periods=18, freq="h"),
+        *pd.date_range("2020-01-02", periods=17, freq="h"),
+    ]
+    days = indices.site_days(pd.DataFrame({"site": "a", "time": hours, "pm25": 8.0}), "hourly")
+    np.testing.assert_equal(days["a"].to_numpy(), [8, np.nan])
+
+
+def test_a_cell_takes_the_inverse_distance_mean_of_the_sites_that_report():
+    # Ten people in the cell at 0.05°N, 0.05°E, and thirty far from any site.
+    pieces = pd.DataFrame(
+        {
+            "code": pd.Categorical(["A", "A"]),
+            "row": 1800,
+            "column": [3600, 3700],
+            "people": [10, 30],
+        }
+    )
+    sites = pd.DataFrame({"lat": 0.05, "lon": [0.15, -0.15, 0.55]})  # 11, 22 and 56 km away
+    near = Neighbourhood.around(sites, pieces)
+    days = np.array([[10, 60, 999], [np.nan, 35.5, 999], [np.nan, np.nan, 999]])
+    np.testing.assert_allclose(near.spread(days).ravel(), [(4 * 10 + 60) / 5, 35.5, np.nan])
+    assert near.weights.coverage(np.ones(1))["A"] == 0.25
+
+
+def test_a_missing_day_ends_an_episode():
+    days = pd.Series(
+        [40, 50, np.nan, 90, 35.5, 36], pd.date_range("2019-12-31", periods=6)
+    ).dropna()
+    found = indices.episodes(days, 35.5)
+    assert found[["days", "max_day"]].values.tolist() == [[1, 90], [2, 50], [1, 36]]
+    assert indices.episodes(days, 100).empty
+
+
+@pytest.fixture(scope="module")
+def city_days():
+    real_pack("cities")
+    return indices.site_days(run(Source("cities")).table("readings"), "daily")
+
+
+def test_delhi_and_melbourne_have_their_episodes(city_days):
+    assert indices.episodes(city_days["Delhi"], 35.5)["peak_day"][0] == pd.Timestamp("2019-11-03")
+    assert (
+        indices.episodes(city_days["Melbourne"], 35.5)["peak_day"][0].strftime("%Y-%m") == "2020-01"
+    )
+
+
+def test_site_means_match_the_providers_own_table():
+    published = pd.read_csv(real_pack("cities") / "cities_filled.csv", index_col="City")["2019"]
+    ours = api.rank("cities", 2019, level="site").set_index("name")["pm25_mean"]
+    assert (ours / published - 1).abs().median() < 0.01
+
+
+@pytest.mark.parametrize("name", ["cities", "europe", "china"])
+def test_the_shipped_indices_are_what_the_packs_give(core, name):
+    about = catalogue.dataset(name)
+    real_pack(about.pack)
+    times = run(Source(name)).table("readings")["time"]
+    assert (times.min(), times.max()) == (pd.Timestamp(about.first), pd.Timestamp(about.last))
+    shipped, fresh = run(Extremes(name)), run(Extremes(name), fresh=True)
+    pd.testing.assert_frame_equal(shipped.table("countries"), fresh.table("countries"), rtol=1e-5)
+
+
+def test_misplaced_cities_are_put_right(offline):
+    sites = pd.concat(api.rank(name, level="site") for name in ("cities", "europe")).set_index(
+        "name"
+    )
+    assert sites.at["Birmingham", "lon"] < 0 and sites.at["Krasnoyarsk", "lat"] == 56
+    assert sites.at["Bogota", "country"] == "COL" and sites.at["Pristina", "country"] == "XKX"
+
+
+def test_the_quick_r_reader_agrees_with_rdata(tmp_path):
+    table = pd.DataFrame({"value": [1.5, np.nan, -2], "unit": ["µg/m3", "", "b"]})
+    rdata.write_rds(
+        tmp_path / "t.rds", {name: np.array(values.to_list()) for name, values in table.items()}
+    )
+    pd.testing.assert_frame_equal(rds.read_columns(tmp_path / "t.rds", list(table)), table)
+
+
+def test_figures_from_sites_never_pass_for_national_values(offline):
+    table = api.rank(by="days_over").set_index("code")
+    assert set(table["describes"]) == {"people near monitors"} and "rank_low" not in table
+    assert table.at["IND", "coverage"] < 0.1 and pd.notna(table.at["IND", "rank"])
+    assert pd.isna(table.at["MYS", "rank"])  # it has only Singapore's monitor
+    assert api.rank("cities", level="world")["name"].item() != "World"
+
+
+def test_an_annual_grid_has_no_bad_days():
+    with pytest.raises(PmvizError, match="no daily values"):
+        api.rank("acag-2021", by="days_over")
+
+
+def test_a_daily_grids_country_value_matches_a_plain_calculation():
+    from pmviz.data.sandbox import geography
+
+    ground, days = geography.surface(0), api.load("sandbox", 2020)["pm25"]
+    people = ground["people"].where(ground["country"] == 4, 0)
+    found = api.rank("sandbox", 2020, threshold=15).set_index("code").loc["S05"]
+    assert found["days_with_data"] == pytest.approx(366)
+    assert found["days_over"] == pytest.approx(
+        float((days > 15).sum("time").weighted(people).mean())
+    )
+    assert found["max_day"] == pytest.approx(float(days.max("time").weighted(people).mean()))

@@ -1,0 +1,179 @@
+import numpy as np
+import pandas as pd
+import pymannkendall
+import pytest
+from packs import real_pack
+from scipy import sparse, stats
+
+from pmviz import api
+from pmviz.data.sandbox import air, geography
+from pmviz.exposure import health, inequality, trends
+from pmviz.exposure.weights import Weights
+from pmviz.studies import agreement, seasons
+from pmviz.studies.base import run
+from pmviz.studies.exposure import Exposure
+from pmviz.studies.trends import CellTrends, Trends, group_series
+
+
+@pytest.fixture(scope="module")
+def history(core):
+    return real_pack("history")
+
+
+@pytest.mark.parametrize("length", [5, 10, 27])
+def test_slopes_agree_with_scipy_and_pymannkendall(length):
+    random, years = np.random.default_rng(length), np.arange(2000, 2000 + length)
+    values = (
+        random.normal(30, 3, (40, length)) + random.normal(0, 0.5, (40, 1)) * np.arange(length)
+    ).round()
+    if length > 5:
+        values[::2, 3] = np.nan
+    for row, found in zip(values, trends.slopes(years, values).to_numpy(), strict=True):
+        known = ~np.isnan(row)
+        sen = stats.theilslopes(row[known], years[known])
+        p = pymannkendall.original_test(row[known]).p
+        assert found == pytest.approx([sen.slope, sen.low_slope, sen.high_slope, p])
+
+
+def test_too_few_years_give_no_slope_and_a_flat_series_no_trend():
+    found = trends.slopes(np.arange(5), np.array([[1, 2, 3, 4, np.nan], [7] * 5]))
+    assert found.iloc[0].isna().all() and found.iloc[1].tolist() == [0, 0, 0, 1]
+
+
+def test_the_false_discovery_rate_is_controlled():
+    # Of four tests, the k-th smallest p must be at most k × 0.0125.
+    assert trends.significant(pd.Series([0.04, 0.02, np.nan, 0.01, 0.5])).tolist() == [
+        0,
+        1,
+        0,
+        1,
+        0,
+    ]
+    noise = trends.slopes(np.arange(20), np.random.default_rng(0).normal(size=(2000, 20)))
+    assert (noise["p"] < 0.05).sum() > 50 and not trends.significant(noise["p"]).any()
+
+
+def test_decades_are_labelled_with_the_years_they_hold():
+    series = pd.DataFrame(
+        [[1.0, 3, 10, 20]], pd.Index(["A"], name="code"), [1998, 1999, 2000, 2001]
+    )
+    found = trends.decades(series)
+    assert found["decade"].tolist() == ["1998–1999", "2000–2001"]
+    assert found[["pm25_mean", "decade_change"]].iloc[1].tolist() == [15, 13]
+
+
+def test_a_groups_series_does_not_jump_when_a_country_joins_it():
+    rows = pd.DataFrame(
+        [
+            ("A", 1, "L", 50),
+            ("A", 2, "H", 50),
+            ("B", 1, "H", 10),
+            ("B", 2, "H", 10),
+            ("C", 2, "H", 99),
+        ],
+        columns=["code", "year", "income_group", "pm25_mean"],
+    ).assign(latest_income_group="H", region="R", population=1, coverage=1.0)
+    assert group_series(rows).query("level == 'income'")["pm25_mean"].tolist() == [30, 30]
+
+
+def test_chinas_fall_after_2013_is_not_hidden_by_the_whole_record(history):
+    china = api.load("acag-history").query("code == 'CHN' and year >= 2015")
+    for result in run(Trends()), run(Trends(), fresh=True):
+        slopes = result.table("slopes").query("code == 'CHN'").set_index("window")
+        assert slopes.at["recent", "slope"] == pytest.approx(stats.theilslopes(china["pm25"]).slope)
+        assert slopes.at["recent", "slope"] < -2 and slopes["significant"].tolist() == [True, False]
+
+
+def test_fill_values_in_the_series_are_missing(history):
+    merra2 = api.load("merra2-history")
+    assert not {"NLD", "MYS"} & set(merra2["code"]) and merra2["code"].nunique() == 230 - 43
+    for name in ("acag-history", "aqli", "merra2-history"):
+        series = api.load(name)
+        assert series["pm25"].min() > 0 and not series.duplicated(["code", "year"]).any()
+    assert api.load("acag-history", 2019).set_index("code").at["NGA", "pm25"] == 37.7
+
+
+def test_rankings_default_to_the_providers_latest_year(history):
+    table = api.rank()
+    assert set(table["dataset"]) == {"acag-history"} and set(table["year"]) == {2024}
+    assert len(table) > 225 and table["rank_low"].count() > 220
+
+
+def test_without_the_pack_rankings_use_the_shipped_grid_and_keep_their_ranges(offline):
+    table = api.rank().dropna(subset="rank_low")
+    assert set(table["dataset"]) == {"acag-2021"} and set(table["compared_year"]) == {2021}
+    assert (table["rank_low"] <= table["rank_high"]).all() and table["sources_disagree"].any()
+
+
+def test_a_source_that_lacks_a_country_does_not_shift_the_others():
+    values = pd.DataFrame({"one": [90, 40, 30, 4], "two": [np.nan, 15, 32, 9]}, list("ABCD"))
+    found = agreement.rank_ranges(values)
+    assert found[["rank_low", "rank_high"]].values.tolist() == [[2, 3], [2, 3], [4, 4]]
+    assert found["sources_disagree"].tolist() == [True, False, False]
+
+
+def test_cell_trends_recover_the_sandboxs_own():
+    slope, ground = run(CellTrends("sandbox")).grid("grid")["slope"], geography.surface(0)
+    assert (slope.where(ground["dust"] > 1.5) > 0).sum() == (
+        (ground["dust"] > 1.5) & ground["land"]
+    ).sum()
+    assert (
+        slope.where(ground["dust"] < -0.5).median() < 0
+        and slope.where(~ground["land"]).count() == 0
+    )
+
+
+def test_the_sandbox_is_seeded_and_its_causes_have_their_shares():
+    shares = air.Shares(geography=0.1, meteorology=0.6, time=0, surface=0.3)
+    year, land = air.year_of(2020, 3, shares), geography.surface(3)["land"]
+    assert year.equals(air.year_of(2020, 3, shares)) and not year.equals(
+        air.year_of(2020, 4, shares)
+    )
+    sizes = [
+        float(abs(year[f"cause_{g}"]).where(land).mean())
+        for g in ("geography", "meteorology", "surface")
+    ]
+    assert np.array(sizes) / sum(sizes) == pytest.approx([0.1, 0.6, 0.3], abs=1e-3)
+    assert year["pm25"].min() > 0 and (year["pm25_fires"] <= year["pm25"]).all()
+
+
+def test_lahores_measured_season_peaks_in_winter(offline):
+    pakistan = run(seasons.Seasons("cities")).table("months").query("code == 'PAK'")
+    cycle = pakistan.set_index("month")["pm25_mean"]
+    assert cycle.idxmax() == 12 and cycle[12] > 4 * cycle[7]
+
+
+def test_a_seasons_annual_mean_is_the_grids_own(core):
+    real_pack("seasons")
+    table = seasons.by_country(run(seasons.Seasons()).table("months")).set_index("code")
+    annual = api.rank("cesm-seasons").set_index("code")["pm25_mean"]
+    assert table["pm25_mean"].to_numpy() == pytest.approx(annual[table.index].to_numpy(), rel=1e-4)
+    assert table.at["BOL", "fire_share"] > 0.5 > 0.05 > table.at["EGY", "fire_share"]
+
+
+def test_the_attributable_fraction_matches_a_hand_calculation():
+    # At 50 µg/m³, z = 47.6: exp(0.143 × ln 30.75 / (1 + exp(-32.1 / 36.8))) = 1.4127.
+    people = Weights(sparse.csr_array([[1.0, 1.0]]), pd.Series({"A": 2.0}))
+    found = health.burden(np.array([2.0, 50]), people).iloc[0]
+    assert found["attributable"] == pytest.approx(1 - 2 / (1 + 1.4127), abs=1e-4)
+    assert found["attributable_low"] < found["attributable"] < found["attributable_high"]
+    assert health.burden(np.array([2.0, 50]), people, cap=10).at["A", "pm25_mean"] == 6
+
+
+def test_inequality_counts_people_not_countries():
+    people = Weights(sparse.csr_array([[1.0, 1, 0], [0, 0, 5]]), pd.Series({"A": 2.0, "B": 5.0}))
+    bins = inequality.distribution(np.array([10.0, 20, 80]), people)
+    countries = pd.DataFrame({"code": ["A", "B"], "population": [80, 20]}).assign(
+        income_group="G", coverage=1
+    )
+    found = inequality.spread(inequality.by_income(bins, countries)).iloc[0]
+    gini = 2 * (0.16 * 10 + 0.08 * 70 + 0.08 * 60) / (2 * 28)
+    assert found[["p10", "median", "p90", "gini"]].tolist() == pytest.approx(
+        [10, 20, 80, gini], rel=0.03
+    )
+
+
+def test_the_shipped_distribution_has_each_countrys_mean(offline):
+    bins, countries = (run(Exposure()).table(name) for name in ("distribution", "countries"))
+    means = (bins["up_to"] / inequality.RATIO**0.5 * bins["share"]).groupby(bins["code"]).sum()
+    assert (means / countries.set_index("code")["pm25_mean"] - 1).abs().max() < 0.021
