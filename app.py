@@ -5,11 +5,11 @@ from pathlib import Path
 import streamlit as st
 
 from pmviz.errors import PmvizError
-from pmviz.ui import link, server, show
+from pmviz.ui import link, server, show, visitor
 
 PAGES = Path(__file__).parent / "pages"
 SECTIONS = {
-    "": {"overview": "Overview"},
+    "": {"overview": "Overview", "data": "Data"},
     "Exposure": {
         "map": "Map",
         "countries": "Countries",
@@ -17,7 +17,11 @@ SECTIONS = {
         "extremes": "Extremes",
         "trends": "Trends",
     },
-    "Models": {"transfer": "Climate transfer", "explanations": "Explanations"},
+    "Models": {
+        "transfer": "Climate transfer",
+        "explanations": "Explanations",
+        "classroom": "Classroom",
+    },
 }
 
 
@@ -33,6 +37,8 @@ def main() -> None:
     st.set_page_config(f"{page.title} · pmviz", PAGES / "icon.svg", layout="wide")
     st.logo(PAGES / "logo.svg")
     link.enter(page.title)
+    visitor.enter()
+    server.share_bar()
     show.enable_chart_images()
     try:
         page.run()

@@ -9,6 +9,7 @@ from pmviz.figures import countries as charts
 from pmviz.figures import findings, words
 from pmviz.studies import agreement, methods, rankings
 from pmviz.studies.exposure import Exposure
+from pmviz.studies.regions import OwnRanking
 from pmviz.ui import controls, link, ranking_table, show, work
 from pmviz.vocabulary.standards import above_column
 
@@ -24,7 +25,9 @@ with st.sidebar:
             args=["dataset", rankings.OWN_GRID],
         )
     year = controls.year(about)
-study = rankings.annual_study(about, year)
+    regions, people = controls.own_places(about)
+own = OwnRanking(about.name, year, regions, people) if regions or people else None
+study = own or rankings.annual_study(about, year)
 countries = rankings.places_in(work.require(study, about.title), year)
 
 by, above = "pm25_mean", ""
@@ -40,7 +43,7 @@ with st.sidebar:
         by = above if link.choice("Rank by", measures, "by") == "above" else by
 compared = (
     work.stored(agreement.Agreement())
-    if rankings.is_compared(about) and by == "pm25_mean"
+    if not own and rankings.is_compared(about) and by == "pm25_mean"
     else None
 )
 
@@ -67,6 +70,8 @@ views = {
     "people": "Inequality",
     "totals": "Totals",
 }
+if own:
+    del views["people"]
 view = link.switch("View", views, "view")
 if view == "ranking":
     show.chart(charts.ranked_bars(table, by, min(top or 20, 20)), provenance)

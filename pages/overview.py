@@ -57,7 +57,7 @@ with ways_in:
     for who, what, page, label in [
         ("Analysts", "See where it is polluted and where people live.", "map", "Open the map"),
         ("Policy staff", "Rank countries and export the table.", "countries", "Rank countries"),
-        ("Teachers", "Show a model failing in a new climate.", "transfer", "Test a model"),
+        ("Teachers", "Show a class how models mislead.", "classroom", "Open the classroom"),
     ]:
         with st.container(border=True, gap="xsmall"):
             st.markdown(f"**{who}**  \n{what}")

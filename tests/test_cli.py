@@ -51,6 +51,8 @@ def test_fetch_writes_a_mirror_that_works_offline(core, pmviz, tmp_path, monkeyp
         ("brief Atlantis", "No country"),
         ("export aqli --out x.nc", "no grid"),
         ("fetch nope", "Unknown pack"),
+        ("fetch acag", "needs --years"),
+        ("import nope.csv --name x", "no file"),
         ("run loco --fresh", "PMVIZ_OFFLINE"),
         ("run loco --trees 0", "Trees must be from"),
     ],

@@ -180,3 +180,11 @@ def test_a_daily_grids_country_value_matches_a_plain_calculation():
         float((days > 15).sum("time").weighted(people).mean())
     )
     assert found["max_day"] == pytest.approx(float(days.max("time").weighted(people).mean()))
+
+
+def test_a_month_needs_three_quarters_of_its_days():
+    days = pd.Series(np.arange(60.0), pd.date_range("2020-01-01", periods=60)).drop(
+        pd.date_range("2020-02-01", periods=8)
+    )
+    means = indices.monthly_means(xr.DataArray(days.rename_axis("time")))
+    np.testing.assert_allclose(means, [15, np.nan])

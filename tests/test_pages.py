@@ -7,6 +7,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from pmviz import api, environment
+from pmviz.ui import transfer
 
 PAGES = sorted(path.stem for path in (environment.APP_ROOT / "pages").glob("*.py"))
 
@@ -34,9 +35,26 @@ def finding(app):
     return sentence.replace("\N{NO-BREAK SPACE}", " ")
 
 
-@pytest.mark.parametrize("name", PAGES)
-def test_every_page_opens_offline_on_a_finding_and_a_table(offline, name):
-    app = opened(name)
+VIEWS = [
+    *((name, {}) for name in PAGES if name not in ("classroom", "data")),
+    *(("countries", {"view": view}) for view in ("income", "people", "totals")),
+    *(("extremes", {"view": view}) for view in ("countries", "ranking", "years", "place")),
+    *(("trends", {"view": view}) for view in ("map", "decades", "seasons", "fires")),
+    *(("explanations", {"view": view}) for view in ("dependence", "map", "partial", "xgboost")),
+    ("transfer", {"view": "better"}),
+    ("transfer", {"run": "koppen"}),
+    *(
+        ("transfer", {"dataset": dataset, "view": view})
+        for dataset in ("acag-2021", "cesm-seasons", "cities", "sandbox")
+        for view in transfer.VIEWS
+        if view != "better"
+    ),
+]
+
+
+@pytest.mark.parametrize(("name", "query"), VIEWS, ids=str)
+def test_every_view_opens_offline_on_a_finding_and_a_table(offline, name, query):
+    app = opened(name, **query)
     assert any(character.isdigit() for character in finding(app))
     assert len([*app.dataframe, *app.table][0].value) > 1 and not app.warning
 
@@ -80,3 +98,13 @@ print(*(name for name in heavy if name in sys.modules))
 """
     outcome = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert (outcome.returncode, outcome.stdout.strip()) == (0, "")
+
+
+def test_a_lesson_without_its_pack_offers_the_sandbox(offline):
+    app = opened("classroom", lesson="wrong-date")
+    assert "pack" in app.info[0].value
+    app.button[0].click().run()
+    assert (
+        app.query_params["dataset"] in ("sandbox", ["sandbox"])
+        and app.button[0].label == "Show the answer"
+    )

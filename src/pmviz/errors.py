@@ -13,6 +13,8 @@ class PackUnavailableError(PmvizError):
 
 def one_of(value: str, options: Collection[str], what: str) -> str:
     """The option that `value` spells, whatever its case, spaces or hyphens."""
+    if value in options:
+        return value
     for option in options:
         if _letters(option) == _letters(value):
             return option

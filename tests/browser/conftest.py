@@ -13,7 +13,7 @@ expect.set_options(timeout=90_000)
 
 
 @contextmanager
-def serving(command, folder, **variables):
+def serving(command, folder, host="127.0.0.1", **variables):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     env = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | variables
@@ -21,10 +21,10 @@ def serving(command, folder, **variables):
     try:
         while process.poll() is None:
             with socket.socket() as attempt:
-                if attempt.connect_ex(("127.0.0.1", port)) == 0:
+                if attempt.connect_ex((host, port)) == 0:
                     break
             time.sleep(0.1)
-        yield f"http://127.0.0.1:{port}"
+        yield f"http://{host}:{port}"
     finally:
         process.terminate()
         process.wait(30)

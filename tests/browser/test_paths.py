@@ -81,8 +81,7 @@ def test_policy_staff_export_what_they_see(site, page):
 
 
 def test_a_teacher_reruns_without_geography_and_explains_it(site, page):
-    page.goto(site)
-    page.get_by_role("link", name="Test a model").click()
+    page.goto(f"{site}/transfer")
     page.get_by_test_id("stSidebar").get_by_text("Geography").click()
     page.get_by_test_id("stSidebar").get_by_text("Extended", exact=True).click()
     expect(page.get_by_test_id("stSidebar").get_by_text("Surface")).to_be_visible()
@@ -161,3 +160,28 @@ def test_a_brief_prints_on_a4_and_a_chart_saves_with_its_notes(site, page, tmp_p
 def test_a_grid_that_reaches_the_poles_is_drawn(site, page):
     page.goto(f"{site}/trends?view=seasons&month=1")
     steps.wait_for_colour(page, 12, 9, DIRTIEST)  # the Harmattan over Nigeria
+
+
+def test_a_class_guesses_and_then_sees_the_answer(site, page):
+    page.goto(site)
+    page.get_by_role("link", name="Open the classroom").click()
+    page.get_by_text("It drops by more than 0.2").click()
+    page.get_by_role("button", name="Show the answer").click()
+    expect(page.get_by_text("The class was right.")).to_be_visible()
+    expect(page.get_by_text("When would random folds be the honest test?")).to_be_visible()
+    assert all(part in page.url for part in ("lesson=random-folds", "dataset=acag-2021", "seed=0"))
+
+
+def test_a_long_run_survives_a_page_change_spares_others_and_can_be_cancelled(site, page):
+    page.goto(f"{site}/transfer?run=mine&seeds=10&trees=1000&leaves=128&depth=12&features=regional")
+    expect(page.get_by_text("Fitting folds")).to_be_visible()
+    other = page.context.new_page()
+    other.goto(f"{site}/trends")
+    expect(other.get_by_text("It peaked in")).to_be_visible()
+    other.close()
+    page.get_by_role("button", name="Models").click()
+    page.get_by_role("link", name="Explanations").click()
+    expect(page.get_by_role("heading", name="Explanations")).to_be_visible()
+    expect(page.get_by_text("Fitting folds")).to_be_visible()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_text("Cancelled.")).to_be_visible()

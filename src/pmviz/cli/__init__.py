@@ -7,13 +7,15 @@ from typing import Annotated
 
 import typer
 
-from pmviz.cli import dashboard, data, exports, rank, studies, terminal
+from pmviz.cli import dashboard, data, exports, imports, rank, studies, terminal
 from pmviz.errors import PmvizError
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 cli.command()(dashboard.app)
 cli.command()(data.datasets)
 cli.command()(data.fetch)
+cli.command("import")(imports.import_files)
+cli.command()(imports.remove)
 cli.command()(rank.rank)
 cli.command()(exports.brief)
 cli.command()(exports.export)

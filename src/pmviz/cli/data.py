@@ -7,7 +7,9 @@ import typer
 
 from pmviz import environment
 from pmviz.cli import terminal
-from pmviz.data import catalogue, download
+from pmviz.cli.terminal import Yes
+from pmviz.data import catalogue, download, library
+from pmviz.errors import PmvizError, one_of
 
 
 def datasets() -> None:
@@ -23,15 +25,45 @@ def datasets() -> None:
             row |= {"pack": pack.name, "MB": f"{pack.bytes / 1e6:.0f}"}
             row["downloaded"] = "yes" if pack.downloaded else "no"
         rows.append(row)
+    rows += [
+        {"dataset": n, "kind": e.manifest["kind"]}
+        for n, e in library.entries().items()
+        if n not in catalogue.datasets()
+    ]
     terminal.print_table(pd.DataFrame(rows))
     terminal.say(f"\nPacks and results are kept in {environment.home()}")
 
 
 def fetch(
-    packs: Annotated[list[str] | None, typer.Argument(help="By default, every pack.")] = None,
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(help="Packs (by default, all), or acag, power, merra2 or cams."),
+    ] = None,
+    years: Annotated[str | None, typer.Option(help="For a provider, such as 2019-2023.")] = None,
+    monthly: Annotated[bool, typer.Option("--monthly", help="ACAG's months, not years.")] = False,
     to: Annotated[Path | None, typer.Option(help="Write a mirror here, for PMVIZ_MIRROR.")] = None,
+    yes: Yes = False,
 ) -> None:
-    """Download data packs and verify their checksums."""
-    for pack in [catalogue.pack(name) for name in packs or catalogue.packs()]:
+    """Download data packs, or a provider's record. An interrupted fetch resumes."""
+    from pmviz.data.providers import fetching
+
+    known = [*catalogue.packs(), *fetching.FIRST_YEARS]
+    chosen = [one_of(name, known, "pack or provider") for name in names or catalogue.packs()]
+    providers = [name for name in chosen if name in fetching.FIRST_YEARS]
+    if providers and (to or not years):
+        raise PmvizError(
+            f"{providers[0]} needs --years, such as 2019-2023, and has no mirror for --to."
+        )
+    plans = [plan for name in providers for plan in fetching.plans_for(name, str(years), monthly)]
+    plans = list({(plan.dataset, plan.what): plan for plan in plans}.values())
+    for plan in plans:
+        terminal.say(str(plan))
+    if any(plan.years for plan in plans) and terminal.confirmed("Download?", yes):
+        for plan in plans:
+            known_gaps = len(plan.gaps)
+            plan.carry_out()
+            found = "".join(f" The provider lacks {gap}." for gap in plan.gaps[known_gaps:])
+            terminal.say(f"Stored {plan.what} in {plan.dataset}.{found}")
+    for pack in [catalogue.pack(name) for name in chosen if name not in providers]:
         folder = download.fetch(pack, to / pack.name if to else None)
         terminal.say(f"{pack.name}: {len(pack.files)} files verified in {folder}")

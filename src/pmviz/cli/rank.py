@@ -24,6 +24,11 @@ def rank(
         bool, typer.Option("--latest-income", help="Use the latest income groups, not the year's.")
     ] = False,
     threshold: Annotated[float | None, typer.Option(help="For days_over; 35.5 µg/m³.")] = None,
+    regions: Annotated[
+        str | None, typer.Option(help="A file of polygons, or imported ones.")
+    ] = None,
+    population: Annotated[str | None, typer.Option(help="An imported population grid.")] = None,
+    scheduler: terminal.Scheduler = None,
     top: Annotated[int | None, typer.Option(min=1, help="Keep only this many.")] = None,
     with_map: WithMap = True,
     out: Annotated[Path | None, typer.Option(help="A .csv, .xlsx, .geojson or .html file.")] = None,
@@ -32,6 +37,7 @@ def rank(
     from pmviz import api
     from pmviz.export import briefs, geojson, tables
     from pmviz.exposure.rankings import LEADING_COLUMNS
+    from pmviz.jobs import cluster
     from pmviz.studies import methods
 
     writers: dict[str, Callable[[], bytes]] = {
@@ -42,17 +48,20 @@ def rank(
     }
     build = out and terminal.by_suffix(out, writers)
     by = by.casefold().replace("-", "_")
-    table = api.rank(
-        dataset,
-        year,
-        by=by,
-        level=level,
-        income=income or (),
-        region=region or (),
-        least_population=least_population,
-        latest_income=latest_income,
-        threshold=threshold,
-    ).iloc[:top]
+    with cluster.scheduler(scheduler):
+        table = api.rank(
+            dataset,
+            year,
+            by=by,
+            level=level,
+            income=income or (),
+            region=region or (),
+            least_population=least_population,
+            latest_income=latest_income,
+            threshold=threshold,
+            regions=regions,
+            population=population,
+        ).iloc[:top]
     provenance = methods.ranking(table)
     if out and build:
         terminal.write(out, build())

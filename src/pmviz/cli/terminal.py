@@ -4,7 +4,9 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
 
 from pmviz import progress
 from pmviz.errors import PmvizError
@@ -14,6 +16,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 BAR = 24
+
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask for confirmation.")]
+Scheduler = Annotated[str | None, typer.Option(help="The address of a dask scheduler.")]
 
 
 @contextmanager
@@ -38,6 +43,11 @@ def say(text: str) -> None:
     if sys.stderr.isatty():
         print(" " * 78, end="\r", file=sys.stderr, flush=True)  # wipe the bar
     print(text)
+
+
+def confirmed(question: str, yes: bool) -> bool:
+    """A script, which has nobody to ask, goes ahead."""
+    return yes or not (sys.stdin.isatty() and sys.stdout.isatty()) or typer.confirm(question, True)
 
 
 def print_table(table: "pd.DataFrame") -> None:

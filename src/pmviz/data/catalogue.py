@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from pmviz import environment
-from pmviz.data.periods import Period, periods_of
+from pmviz.data import library
+from pmviz.data.periods import LEAST_COMPLETE, Period, periods_of
 from pmviz.errors import PmvizError, one_of
 
 EARTH, SANDBOX = "earth", "sandbox"
@@ -71,6 +72,8 @@ class Dataset(Credit):
     reader: str | None = None  # module:function under pmviz.data.readers
     world: str = EARTH
     caveat: str = ""
+    whole_years: tuple[int, ...] = ()  # of a record with gaps
+    has_weather: bool = False
     total_mass: bool = True  # False where part of PM2.5 is left out
 
     @property
@@ -78,7 +81,12 @@ class Dataset(Credit):
         """What can be ranked or mapped, by year."""
         if self.cadence == "climatology":
             return {self.last.year: Period(self.first, self.last)}
-        return periods_of(self.first, self.last)
+        periods = periods_of(self.first, self.last)
+        return {year: periods[year] for year in self.whole_years if year in periods} or periods
+
+    @property
+    def is_imported(self) -> bool:
+        return self.name not in built_in()
 
     @property
     def period(self) -> str:
@@ -96,7 +104,8 @@ class Dataset(Credit):
         """The year that was asked for, or else the latest."""
         years = list(self.periods)
         if asked is not None and asked not in years:
-            covered = years[0] if len(years) == 1 else f"{years[0]} to {years[-1]}"
+            unbroken = len(years) > 2 and years[-1] - years[0] < len(years)
+            covered = f"{years[0]} to {years[-1]}" if unbroken else " or ".join(map(str, years))
             raise PmvizError(f"{self.name} has no data for {asked}. Choose {covered}.")
         return years[-1] if asked is None else int(asked)
 
@@ -119,9 +128,35 @@ def packs() -> dict[str, Pack]:
 
 
 @cache
-def datasets() -> dict[str, Dataset]:
+def built_in() -> dict[str, Dataset]:
     listed = _read("catalogue.toml")["datasets"]
     return {name: Dataset(name=name, **entry) for name, entry in listed.items()}
+
+
+def datasets() -> dict[str, Dataset]:
+    """pmviz's own datasets, then those that the user imported or fetched."""
+    own = [e for e in library.entries().values() if e.manifest["kind"] in ("grid", "sites")]
+    return built_in() | {entry.name: _imported(entry) for entry in own}
+
+
+def _imported(entry: library.Entry) -> Dataset:
+    manifest = entry.manifest
+    dated = [p for name, p in manifest["parts"].items() if name.startswith(("pm25", "readings"))]
+    whole = [int(p["first"][:4]) for p in dated if p.get("days", 0) >= LEAST_COMPLETE * 365]
+    return Dataset(
+        name=entry.name,
+        title=manifest.get("title", entry.name),
+        provider=manifest["provider"],
+        citation=manifest.get("citation", "None given"),
+        terms=manifest.get("terms", "Those of the files' maker"),
+        kind=manifest["kind"],
+        cadence=manifest["cadence"],
+        nature=manifest["nature"],
+        first=date.fromisoformat(min(part["first"] for part in dated)),
+        last=date.fromisoformat(max(part["last"] for part in dated)),
+        has_weather=manifest.get("has_weather", "weather_cadence" in manifest),
+        whole_years=tuple(manifest.get("years", whole)),
+    )
 
 
 def pack(name: str) -> Pack:
@@ -129,7 +164,8 @@ def pack(name: str) -> Pack:
 
 
 def dataset(name: str) -> Dataset:
-    return datasets()[one_of(name, datasets(), "dataset")]
+    known = built_in() if name in built_in() else datasets()
+    return known[one_of(name, known, "dataset")]
 
 
 def credit(name: str) -> Credit:

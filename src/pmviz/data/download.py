@@ -8,6 +8,7 @@ from urllib.parse import quote, urlsplit
 from filelock import FileLock
 
 from pmviz import environment, progress
+from pmviz.data import catalogue
 from pmviz.data.catalogue import Pack, PackFile
 from pmviz.errors import PackUnavailableError
 
@@ -28,6 +29,11 @@ def fetch(pack: Pack, folder: Path | None = None) -> Path:
                 _retrieve(pack, file, folder)
             done += file.bytes
     return folder
+
+
+def fetch_named(name: str) -> None:
+    """What a job calls."""
+    fetch(catalogue.pack(name))
 
 
 def obstacle(pack: Pack) -> str | None:

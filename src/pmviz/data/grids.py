@@ -3,7 +3,7 @@
 A grid has regular `lat` (ascending) and `lon` (ascending, in -180..180) at cell centres.
 """
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -74,8 +74,11 @@ def from_cells(cells: pd.DataFrame, step: float) -> xr.Dataset:
     return grid
 
 
-def interpolate(field: xr.DataArray, lat: np.ndarray, lon: np.ndarray) -> xr.DataArray:
-    """A global field on another grid, bilinearly, wrapping at the date line."""
+def interpolate(field: xr.DataArray, lat: Any, lon: Any) -> xr.DataArray:
+    """A global field on another grid, bilinearly, wrapping at the date line.
+
+    Given two DataArrays along one dimension, it gives the values at those points instead.
+    """
     west = field.isel(lon=[-1]).assign_coords(lon=field["lon"][-1:] - 360)
     east = field.isel(lon=[0]).assign_coords(lon=field["lon"][:1] + 360)
     wrapped = xr.concat([west, field, east], "lon")
@@ -101,3 +104,9 @@ def great_circle_km(
         + np.cos(north) * np.cos(other_north) * np.sin((other_east - east) / 2) ** 2
     )
     return 2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(haversine.clip(0, 1)))
+
+
+def unit_vectors(places: pd.DataFrame) -> np.ndarray:
+    """Places on the unit sphere, where the nearest in a straight line is nearest on the globe."""
+    lat, lon = np.radians(places["lat"].to_numpy(float)), np.radians(places["lon"].to_numpy(float))
+    return np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])

@@ -36,7 +36,12 @@ def ranking_brief(table: pd.DataFrame, by: str = "pm25_mean", with_map: bool = T
     if "rank_low" in table:
         shown = shown.assign(**findings.rank_range(table))
     picture = None
-    if with_map and provenance.dataset.kind != "sites" and "subregion" in table:
+    if (
+        with_map
+        and provenance.dataset.kind != "sites"
+        and "subregion" in table
+        and "country" not in table
+    ):
         values = table.set_index("code")["pm25_mean"]
         picture = svg.country_map(values, colours.CONCENTRATION, provenance.dataset.world)
     section = Section("Ranking", findings.leader(table, by), provenance, chart, shown)

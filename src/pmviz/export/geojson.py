@@ -25,6 +25,6 @@ def to_geojson(table: pd.DataFrame, provenance: Provenance) -> bytes:
     rows = json.loads(table.to_json(orient="records"))
     features = [{"type": "Feature", "properties": row, "geometry": geometry(row)} for row in rows]
     if not any(feature["geometry"] for feature in features):
-        raise PmvizError("GeoJSON needs countries or sites. Groups of countries have no outline.")
+        raise PmvizError("GeoJSON is written only for countries and sites. Use .csv or .xlsx.")
     collection = {"type": "FeatureCollection", "metadata": provenance.notes(), "features": features}
     return json.dumps(collection, ensure_ascii=False, separators=(",", ":")).encode()

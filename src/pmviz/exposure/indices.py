@@ -1,5 +1,6 @@
 """Indices of a period at each place: the mean, and three measures of its bad days."""
 
+import math
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -20,7 +21,7 @@ def daily_indices(days: np.ndarray, threshold: float, calendar_days: int) -> dic
     A place with data on under 75% of the calendar's days gets NaN. Days count when strictly
     above the threshold, and the percentile interpolates linearly.
     """
-    places = days.reshape(len(days), -1)
+    places = days.reshape(len(days), math.prod(days.shape[1:]))
 
     def of_chunk(start: int) -> np.ndarray:
         # One sort gives the count, the maximum and the percentile: NaN goes last.
@@ -41,6 +42,8 @@ def daily_indices(days: np.ndarray, threshold: float, calendar_days: int) -> dic
         ]
         return np.where(count >= LEAST_COMPLETE * calendar_days, indices, np.nan)
 
+    if not places.size:
+        return dict.fromkeys([*INDICES, "days_with_data"], np.full(days.shape[1:], np.nan))
     with ThreadPoolExecutor() as pool:
         stacked = np.hstack(list(pool.map(of_chunk, range(0, places.shape[1], _CHUNK))))
     return dict(zip([*INDICES, "days_with_data"], stacked.reshape(5, *days.shape[1:]), strict=True))
@@ -64,9 +67,15 @@ def period_mean(field: xr.DataArray, cadence: str, period: Period) -> xr.DataArr
 
 def monthly_means(days: xr.DataArray) -> xr.DataArray:
     """The mean of each month in which 75% of the calendar's days have data."""
-    months = days.resample(time="MS")
-    means = months.mean()
-    return means.where(months.count() >= LEAST_COMPLETE * means["time"].dt.days_in_month)
+    months = days.indexes["time"].to_period("M")
+    starts = np.flatnonzero(~months.duplicated())
+    values = days.to_numpy()
+    known = ~np.isnan(values)
+    counts = np.add.reduceat(known, starts, dtype="float32").T
+    sums = np.add.reduceat(np.where(known, values, 0), starts).T
+    enough = counts >= LEAST_COMPLETE * months[starts].days_in_month.to_numpy()
+    means = np.where(enough, sums / counts.clip(min=1), np.nan).T
+    return days.isel(time=starts).copy(data=means).assign_coords(time=months[starts].to_timestamp())
 
 
 def site_days(readings: pd.DataFrame, cadence: str) -> pd.DataFrame:

@@ -24,22 +24,24 @@ class Neighbourhood:
 
     @classmethod
     def around(cls, sites: pd.DataFrame, pieces: pd.DataFrame) -> "Neighbourhood":
+        from scipy.spatial import KDTree
+
         people = Weights.on_grid(pieces, LAT, LON)
-        populated = people.per_cell().reshape(len(LAT), len(LON)) > 0
-        links = []
-        for position, (lat, lon) in enumerate(sites[["lat", "lon"]].to_numpy()):
-            rows = np.flatnonzero(np.abs(LAT - lat) < REACH_KM / 100)
-            km = grids.great_circle_km(lat, lon, LAT[rows, None], LON)
-            row, column = np.nonzero((km <= REACH_KM) & populated[rows])
-            link = {"cell": rows[row] * len(LON) + column, "site": position, "km": km[row, column]}
-            links.append(pd.DataFrame(link))
-        table = pd.concat(links)
-        cells, cell = np.unique(table["cell"], return_inverse=True)
-        closeness = table["km"].clip(lower=_NEAREST_KM) ** -2
+        populated = np.flatnonzero(people.per_cell())
+        places = pd.DataFrame({"lat": LAT[populated // len(LON)], "lon": LON[populated % len(LON)]})
+        chord = 2 * np.sin(REACH_KM / grids.EARTH_RADIUS_KM / 2)
+        trees = [
+            KDTree(grids.unit_vectors(table), balanced_tree=False) for table in (places, sites)
+        ]
+        links = trees[0].sparse_distance_matrix(trees[1], chord, output_type="ndarray")
+        km = 2 * grids.EARTH_RADIUS_KM * np.arcsin(links["v"] / 2)
+        near, cell = np.unique(links["i"], return_inverse=True)
         return cls(
-            pd.DataFrame({"lat": LAT[cells // len(LON)], "lon": LON[cells % len(LON)]}),
-            sparse.csr_array((closeness, (cell, table["site"])), shape=(len(cells), len(sites))),
-            Weights(people.matrix[:, cells], people.totals),
+            places.iloc[near].reset_index(drop=True),
+            sparse.csr_array(
+                (km.clip(min=_NEAREST_KM) ** -2, (cell, links["j"])), shape=(len(near), len(sites))
+            ),
+            Weights(people.matrix[:, populated[near]], people.totals),
         )
 
     def spread(self, days: np.ndarray) -> np.ndarray:

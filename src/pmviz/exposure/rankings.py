@@ -18,7 +18,7 @@ LEADING_COLUMNS = [
 ]
 NEAR_MONITORS = "people near monitors"
 # Columns that are the same for a whole year of a dataset.
-_CONTEXT = ["threshold", "describes", "period", "income_year", "dataset"]
+_CONTEXT = ["threshold", "describes", "period", "income_year", "dataset", "people_from"]
 
 
 @dataclass(frozen=True)

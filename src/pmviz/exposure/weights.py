@@ -23,7 +23,7 @@ class Weights:
     ) -> "Weights":
         """Sum the placed `people`, or `land`, into a grid's cells. Nothing is interpolated."""
         codes = pieces["code"].cat.categories
-        region, amounts = pieces["code"].cat.codes.to_numpy("int32"), pieces[of].to_numpy(float)
+        region, amounts = pieces["code"].cat.codes.to_numpy("int64"), pieces[of].to_numpy(float)
         # One map for each region, stacked; then each axis is regridded by a matrix product.
         stacked = sparse.csr_array(
             (amounts, (region * len(placement.LAT) + pieces["row"], pieces["column"])),

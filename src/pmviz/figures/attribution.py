@@ -19,7 +19,9 @@ def _height(rows: int) -> int:
     return max(380, 130 + 30 * rows)
 
 
-def group_shares(attribution: pd.DataFrame, measure: str = "share") -> go.Figure:
+def group_shares(
+    attribution: pd.DataFrame, measure: str = "share", who: str = "the model"
+) -> go.Figure:
     bars = [
         go.Bar(
             x=rows[measure],
@@ -37,7 +39,7 @@ def group_shares(attribution: pd.DataFrame, measure: str = "share") -> go.Figure
     ]
     return figure(
         bars,
-        "What the model leans on in each held-out zone",
+        f"What {who} leans on in each held-out zone",
         "Share of the explanation",
         height=330,
         barmode="stack",
@@ -143,3 +145,22 @@ def waterfall(place: PlaceExplanation) -> go.Figure:
     title = f"The prediction at {words.place(place.row['lat'], place.row['lon'])}, step by step"
     layout: dict[str, Any] = {"yaxis": top_down(labels), "margin": {"r": 50, "t": 44}}
     return figure([trace], title, f"PM2.5 ({UNIT})", height=_height(len(labels)), **layout)
+
+
+def partial_dependence(curves: pd.DataFrame, feature: str) -> go.Figure:
+    lines = [
+        go.Scatter(
+            x=rows["value"],
+            y=rows["predicted"],
+            name=zone,
+            mode="lines",
+            line={"color": colours.ZONE[zone], "dash": dash},
+        )
+        for (zone, rows), dash in zip(
+            curves[curves["feature"] == feature].groupby("fold", sort=False),
+            colours.DASHES,
+            strict=False,
+        )
+    ]
+    title = f"Each zone's mean prediction, if {VARIABLES[feature].label.lower()} were changed"
+    return figure(lines, title, VARIABLES[feature].title, f"Predicted PM2.5 ({UNIT})")

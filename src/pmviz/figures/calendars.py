@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from pmviz.data.periods import MONTHS
 from pmviz.figures import colours
 from pmviz.figures.colours import Scale
-from pmviz.figures.layout import escape, figure, top_down
+from pmviz.figures.layout import HEAT_MAP_ROWS, escape, figure
 from pmviz.vocabulary.variables import UNIT
 
 
@@ -50,7 +50,7 @@ def calendar(days: pd.Series, place: str) -> go.Figure:
         f"Every day in {escape(place)}",
         "Day of the month",
         height=430,
-        yaxis=top_down(table.index) | {"showgrid": False},
+        yaxis=HEAT_MAP_ROWS,
         margin_t=44,
     )
 
@@ -62,6 +62,6 @@ def months_by_country(months: pd.DataFrame) -> go.Figure:
         [_heat_map(table.set_axis(MONTHS, axis=1), colours.CONCENTRATION, "%{y}, %{x}", True)],
         "The seasonal cycle by country",
         height=max(300, 90 + 22 * len(table)),
-        yaxis=top_down(table.index) | {"showgrid": False},
+        yaxis=HEAT_MAP_ROWS,
         margin_t=44,
     )

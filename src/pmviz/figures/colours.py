@@ -63,7 +63,12 @@ class Scale:
     def of_categories(cls, title: str, colours: dict[str, str]) -> "Scale":
         """For values 0, 1, 2 and so on, in the order of `colours`."""
         edges = tuple(position + 0.5 for position in range(len(colours) - 1))
-        return cls(title, edges, tuple(colours.values()), tuple(map(str.capitalize, colours)))
+        return cls(
+            title,
+            edges,
+            tuple(colours.values()),
+            tuple(name[0].upper() + name[1:] for name in colours),
+        )
 
     def titled(self, title: str) -> "Scale":
         return replace(self, title=title)

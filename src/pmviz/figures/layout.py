@@ -6,6 +6,9 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+# Reordering a heat map's categories would give each number the contrast of another cell.
+HEAT_MAP_ROWS = {"type": "category", "autorange": "reversed", "showgrid": False}
+
 
 def figure(
     traces: Iterable[Any], title: str, x: str = "", y: str = "", height: int = 380, **layout: Any

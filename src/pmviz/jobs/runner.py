@@ -19,6 +19,7 @@ class Job:
     text: str = "Waiting for its turn"
     fraction: float = 0.0
     error: str | None = None
+    value: Any = None
     cancelled: bool = False
     finished: threading.Event = field(default_factory=threading.Event)
     watchers: set[str] = field(default_factory=set)
@@ -36,7 +37,7 @@ class Runner:
             thread.start()
 
     def submit(self, function: Callable[..., object], watcher: str = "", **arguments: Any) -> Job:
-        """Queue a module-level function. Whoever asks for the same call shares the same job."""
+        """Queue a module-level function of JSON values. Equal calls share one job."""
         name = f"{function.__module__}:{function.__qualname__}"
         call = json.dumps({"function": name, "arguments": arguments}, sort_keys=True)
         with self._lock:
@@ -123,7 +124,7 @@ def _follow(job: Job, worker: subprocess.Popen[str]) -> bool:
         for line in worker.stdout:
             message = json.loads(line)
             if "error" in message:
-                job.error = message["error"]
+                job.error, job.value = message["error"], message.get("value")
                 return True
             job.text, job.fraction = message["text"], message["fraction"]
     if not job.cancelled:

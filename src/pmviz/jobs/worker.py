@@ -1,5 +1,6 @@
 """The subprocess: reads one call a line, and answers with progress and an outcome."""
 
+import contextvars
 import json
 import os
 import pkgutil
@@ -25,7 +26,9 @@ def serve() -> None:
         call = json.loads(line)
         try:
             with progress.reporting_to(lambda text, fraction: send(text=text, fraction=fraction)):
-                pkgutil.resolve_name(call["function"])(**call["arguments"])
+                function = pkgutil.resolve_name(call["function"])
+                # In a context of its own, so that nothing of one visitor's reaches the next job.
+                value = contextvars.copy_context().run(function, **call["arguments"])
         except BrokenPipeError:
             return  # the server has gone
         except PmvizError as error:
@@ -36,7 +39,7 @@ def serve() -> None:
             traceback.print_exc()
             send(error=f"This is a fault in pmviz ({type(error).__name__}); see the server's log.")
         else:
-            send(error=None)
+            send(error=None, value=value)
 
 
 if __name__ == "__main__":

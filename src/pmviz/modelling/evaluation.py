@@ -28,8 +28,11 @@ class Fit:
 def in_parallel(function: Callable[[T], R], items: Iterable[T], text: str) -> list[R]:
     """Map over threads, with progress. The model libraries release Python's lock as they work."""
     tasks = list(items)
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    pool = ThreadPoolExecutor(os.cpu_count())
+    try:
         return list(progress.track(pool.map(function, tasks), text, len(tasks)))
+    finally:
+        pool.shutdown(cancel_futures=True)  # after an error or Ctrl-C, start nothing more
 
 
 def cross_validate(

@@ -1,9 +1,11 @@
 """The models. Each follows scikit-learn's estimator interface, and loads its library on use."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
 from pmviz.errors import PmvizError
+from pmviz.modelling.splitters import Split
 
 if TYPE_CHECKING:
     import lightgbm
@@ -39,24 +41,92 @@ class Boosting:
                 raise PmvizError(f"{name} must be from {low} to {high}, not {value}.")
 
 
-def lightgbm_regressor(settings: Boosting, seed: int) -> Any:
+def lightgbm_parameters(settings: Boosting, seed: int) -> dict[str, Any]:
+    return {
+        "max_depth": settings.depth,
+        "learning_rate": settings.rate,
+        "num_leaves": settings.leaves,
+        "min_child_samples": settings.least_leaf,
+        "subsample": settings.row_fraction,
+        "subsample_freq": 1,  # without it, LightGBM ignores subsample
+        "colsample_bytree": settings.column_fraction,
+        "random_state": seed,
+        # Folds run side by side, one thread each, so a result does not depend on the core count.
+        "n_jobs": 1,
+        "force_col_wise": True,
+        "verbose": -1,
+    }
+
+
+def xgboost_parameters(settings: Boosting, seed: int) -> dict[str, Any]:
+    """XGBoost grows trees level by level, so it has no use for `leaves`."""
+    return {
+        "max_depth": settings.depth,
+        "learning_rate": settings.rate,
+        "min_child_weight": settings.least_leaf,
+        "subsample": settings.row_fraction,
+        "colsample_bytree": settings.column_fraction,
+        "random_state": seed,
+        "n_jobs": 1,
+    }
+
+
+def lightgbm_regressor(settings: Boosting, seed: int, **more: Any) -> Any:
     from lightgbm import LGBMRegressor
 
-    return LGBMRegressor(
-        n_estimators=settings.trees,
-        max_depth=settings.depth,
-        learning_rate=settings.rate,
-        num_leaves=settings.leaves,
-        min_child_samples=settings.least_leaf,
-        subsample=settings.row_fraction,
-        subsample_freq=1,  # without it, LightGBM ignores subsample
-        colsample_bytree=settings.column_fraction,
-        random_state=seed,
-        # Folds run side by side, one thread each, so a result does not depend on the core count.
-        n_jobs=1,
-        force_col_wise=True,
-        verbose=-1,
-    )
+    return LGBMRegressor(n_estimators=settings.trees, **lightgbm_parameters(settings, seed), **more)
+
+
+def xgboost_regressor(settings: Boosting, seed: int) -> Any:
+    from xgboost import XGBRegressor
+
+    return XGBRegressor(n_estimators=settings.trees, **xgboost_parameters(settings, seed))
+
+
+def _imputed(*steps: Any) -> Any:
+    """Inside a pipeline, the imputer and any scaler see training rows only."""
+    from sklearn.impute import SimpleImputer
+    from sklearn.pipeline import make_pipeline
+
+    return make_pipeline(SimpleImputer(strategy="median", keep_empty_features=True), *steps)
+
+
+def forest(seed: int) -> Any:
+    from sklearn.ensemble import RandomForestRegressor
+
+    options = {"min_samples_leaf": 5, "max_features": 0.5, "max_samples": 0.3}
+    return _imputed(RandomForestRegressor(60, random_state=seed, **options))
+
+
+def linear(seed: int) -> Any:
+    from sklearn.linear_model import LinearRegression
+    from sklearn.preprocessing import StandardScaler
+
+    return _imputed(StandardScaler(), LinearRegression())
+
+
+def gam(seed: int) -> Any:
+    """A sum of one penalised cubic spline for each feature, flat beyond the training range."""
+    from sklearn.linear_model import Ridge
+    from sklearn.preprocessing import SplineTransformer
+
+    return _imputed(SplineTransformer(n_knots=8), Ridge(alpha=10))
+
+
+def stack(members: dict[str, Any], folds: list[Split]) -> Any:
+    """A linear blend, fitted on what each member predicts for the rows that `folds` hold out."""
+    from sklearn.ensemble import StackingRegressor
+    from sklearn.linear_model import LinearRegression
+
+    return StackingRegressor(list(members.items()), LinearRegression(), cv=folds)
+
+
+# Each takes a seed. A learner listed here joins the comparison of models.
+LEARNERS: dict[str, Callable[[int], Any]] = {
+    "Random forest": forest,
+    "Linear regression": linear,
+    "GAM": gam,
+}
 
 
 def load_lightgbm(text: str) -> "lightgbm.Booster":

@@ -67,3 +67,35 @@ def density(held_out: pd.DataFrame, bins: int = 60) -> pd.DataFrame:
     centres = (held_out[["pm25", "predicted"]] // width + 0.5) * width
     counts = centres.assign(fold=held_out["fold"]).groupby(["fold", "pm25", "predicted"]).size()
     return counts.reset_index(name="rows").rename(columns={"pm25": "observed"}).assign(width=width)
+
+
+def block_errors(held_out: pd.DataFrame) -> pd.DataFrame:
+    """Each model's mean absolute error in each spatial block of each fold: the unit for tests."""
+    errors = (held_out["predicted"] - held_out["pm25"]).abs()
+    return (
+        errors.groupby([held_out["fold"], spatial_blocks(held_out), held_out["model"]], sort=False)
+        .mean()
+        .unstack()
+    )
+
+
+def paired_tests(errors: pd.DataFrame, reference: str) -> pd.DataFrame:
+    """Wilcoxon tests of each model against the reference, with Holm's correction."""
+    from scipy.stats import wilcoxon
+
+    gaps = errors.drop(columns=reference).sub(errors[reference], axis="index")
+    p = gaps.apply(lambda gap: wilcoxon(gap).pvalue if gap.any() else 1.0).sort_values()
+    adjusted = (p * np.arange(len(p), 0, -1)).cummax().clip(upper=1)
+    return (
+        pd.DataFrame({"mae_gap": gaps.mean(), "p_holm": adjusted})
+        .rename_axis("model")
+        .reset_index()
+    )
+
+
+def zones_differ(errors: pd.Series) -> float | None:
+    """The Kruskal–Wallis p-value for block errors being alike in every fold."""
+    from scipy.stats import kruskal
+
+    samples = [blocks for _, blocks in errors.groupby("fold")]
+    return float(kruskal(*samples).pvalue) if len(samples) > 1 else None

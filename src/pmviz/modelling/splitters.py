@@ -6,6 +6,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+
+from pmviz.errors import PmvizError
 
 Split = tuple[np.ndarray, np.ndarray]
 
@@ -42,3 +45,35 @@ def spatial_blocks(rows: pd.DataFrame, degrees: float = BLOCK_DEGREES) -> np.nda
     """A number for the square of latitude and longitude that holds each row."""
     row, column = (rows["lat"] + 90) // degrees, (rows["lon"] + 180) // degrees
     return (row * np.ceil(360 / degrees + 1) + column).to_numpy("int64")
+
+
+def grouped_folds(groups: ArrayLike, count: int = 5, seed: int = 0) -> dict[str, Split]:
+    """Folds that keep each group together. With a group for each row, they are random folds."""
+    _, group = np.unique(np.asarray(groups), return_inverse=True)
+    fold = (np.random.default_rng(seed).permutation(group.max() + 1) % count)[group]
+    return {
+        f"Fold {k + 1}": (np.flatnonzero(fold != k), np.flatnonzero(fold == k))
+        for k in np.unique(fold)
+    }
+
+
+def inner_folds(training: pd.DataFrame, scheme: str, count: int = 3) -> list[Split]:
+    """Folds within the training rows that hold out zones, as the outer ones do.
+
+    Tuning on random folds would choose the model that memorises best. With a single training
+    zone there is none to hold out, and spatial blocks stand in.
+    """
+    from sklearn.model_selection import GroupKFold
+
+    zones = training[scheme].astype(str)
+    groups = zones.to_numpy() if zones.nunique() > 1 else spatial_blocks(training)
+    if len(set(groups)) < 2:
+        raise PmvizError("The training rows are all in one place. Train on more zones.")
+    return list(GroupKFold(min(count, len(set(groups)))).split(training, groups=groups))
+
+
+def chronological(years: pd.Series, share: float = 0.4) -> Split:
+    """Train on the earlier years and score the last two fifths of them."""
+    distinct = np.unique(years)
+    first_held_out = distinct[-max(1, round(len(distinct) * share))]
+    return np.flatnonzero(years < first_held_out), np.flatnonzero(years >= first_held_out)

@@ -15,6 +15,8 @@ Part: TypeAlias = pd.DataFrame | xr.Dataset | ClassMap | str | dict[str, Any]
 class Result:
     """Parts by name. A part given as a path is read when it is first asked for."""
 
+    keeps_grids = False  # grids are large, so only a server, which shows them often, keeps them
+
     def __init__(self, **parts: Part | Path) -> None:
         self._parts = parts
         self.origin = next((part.parent for part in parts.values() if isinstance(part, Path)), None)
@@ -36,6 +38,9 @@ class Result:
         return self._part(name).copy(deep=False)
 
     def grid(self, name: str) -> xr.Dataset:
+        part = self._parts[name]
+        if isinstance(part, Path) and not self.keeps_grids:
+            return formats.read(part)
         return self._part(name).copy(deep=False)
 
     def map(self, name: str) -> ClassMap:

@@ -4,14 +4,18 @@ import hashlib
 import json
 import pkgutil
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass, fields, is_dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
-from pmviz.data import download
+from pmviz import progress
+from pmviz.data import download, library
 from pmviz.data.catalogue import Pack
+from pmviz.data.library import Parts
 from pmviz.data.outlines import Outlines
+from pmviz.jobs import cluster
 from pmviz.store import Result, Store
 
 
@@ -21,6 +25,8 @@ class Study(ABC):
     version: ClassVar[int] = 1
     # Prepared source data is kept once for all visitors, and is never shipped.
     prepares_data: ClassVar[bool] = False
+    # One year of a record, which a cluster may compute beside the others.
+    is_one_year: ClassVar[bool] = False
 
     @property
     def worth_storing(self) -> bool:
@@ -28,7 +34,7 @@ class Study(ABC):
         return True
 
     @abstractmethod
-    def needs(self) -> tuple["Study | Pack | Outlines", ...]:
+    def needs(self) -> tuple["Study | Pack | Outlines | Parts", ...]:
         """The inputs, which `compute` receives as results, folders and shapes, in this order."""
 
     @abstractmethod
@@ -46,6 +52,16 @@ class Study(ABC):
         digest = hashlib.sha256(json.dumps(recipe, sort_keys=True).encode()).hexdigest()
         return f"{type(self).__name__.lower()}-{digest[:16]}"
 
+    @cached_property
+    def uses_uploads(self) -> bool:
+        """Whether anything upstream is the current visitor's own, which no one else may see."""
+        return any(
+            item.uses_uploads
+            if isinstance(item, Study)
+            else isinstance(item, Parts) and item.is_upload
+            for item in self.needs()
+        )
+
     def missing_packs(self, store: Store) -> set[Pack]:
         """The packs that running this would have to fetch."""
         if store.get(self.key):
@@ -60,16 +76,45 @@ def run(study: Study, store: Store | None = None, *, fresh: bool = False) -> Res
     store = store or Store.open()
     if not fresh and (stored := store.get(study.key)):
         return stored
+    if cluster.is_active():
+        _spread_over_cluster(study, store)
+        if study.is_one_year and not fresh and (stored := store.get(study.key)):
+            return stored
     result = study.compute(*(_resolve(needed, store) for needed in study.needs()))
     if study.worth_storing:
-        store.put(study.key, result, about(study), shared=study.prepares_data)
+        store.put(
+            study.key, result, about(study), shared=study.prepares_data and not study.uses_uploads
+        )
     return result
 
 
-def _resolve(needed: Study | Pack | Outlines, store: Store) -> Any:
+def _resolve(needed: Study | Pack | Outlines | Parts, store: Store) -> Any:
     if isinstance(needed, Pack):
         return download.fetch(needed)
-    return needed.load() if isinstance(needed, Outlines) else run(needed, store)
+    if not isinstance(needed, Study):
+        return needed.load()
+    result = run(needed, store)
+    # The stored copy is read part by part, so many years of inputs do not fill the memory.
+    return store.get(needed.key) or result
+
+
+def _spread_over_cluster(study: Study, store: Store) -> None:
+    """Compute the missing years on the cluster, after what they all need."""
+    candidates = [study] if study.is_one_year else study.needs()
+    years = [s for s in candidates if isinstance(s, Study) and s.is_one_year and s.worth_storing]
+    years = [year for year in years if not store.get(year.key)]
+
+    def prepare(inputs: Iterable[Any]) -> None:
+        for needed in inputs:
+            if isinstance(needed, Study) and needed.is_one_year:
+                prepare(needed.needs())
+            elif isinstance(needed, Pack) or (isinstance(needed, Study) and needed.worth_storing):
+                _resolve(needed, store)
+
+    prepare(years[:1])
+    tasks = [(encode(year), None) for year in years]
+    if tasks:
+        list(progress.track(cluster.each(run_encoded, tasks), "Working on the cluster", len(tasks)))
 
 
 def about(study: Study) -> dict[str, Any]:
@@ -78,7 +123,8 @@ def about(study: Study) -> dict[str, Any]:
 
 def run_encoded(study: dict[str, Any], visitor: str | None) -> None:
     """What a job calls. The result reaches the page through the store."""
-    run(decode(study), Store.open(Path(visitor) if visitor else None))
+    library.visitor.set(Path(visitor) if visitor else None)
+    run(decode(study), Store.open(library.visitor.get()))
 
 
 def encode(settings: Any) -> Any:

@@ -5,7 +5,6 @@ from functools import partial
 
 import pandas as pd
 
-from pmviz.data import catalogue
 from pmviz.errors import PmvizError, one_of
 from pmviz.modelling import attribution, evaluation, scores
 from pmviz.modelling.learners import Boosting, lightgbm_regressor
@@ -19,6 +18,7 @@ from pmviz.vocabulary.zones import ZONES
 ERROR_EDGES = (-20, -10, -3, 3, 10, 20)
 EXPLAINED_ROWS = 1000  # a zone
 MOST_SEEDS = 10
+LEAST_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Loco(Study):
     def __post_init__(self) -> None:
         scheme = one_of(self.scheme, ZONES, "kind of zone")
         tidy = {
-            "dataset": catalogue.dataset(self.dataset).name,
+            "dataset": tables.ModelTable(self.dataset).dataset,
             "features": one_of(self.features, FEATURE_SETS, "feature set"),
             "without": _ordered(self.without, FEATURE_GROUPS, "feature group"),
             "scheme": scheme,
@@ -67,21 +67,29 @@ class Loco(Study):
 
     def folds(self, rows: pd.DataFrame) -> dict[str, Split]:
         splits = LeaveOneZoneOut(self.held_out, self.training).split(groups=rows[self.scheme])
-        return dict(zip(self.held_out, splits, strict=True))
+        folds = dict(zip(self.held_out, splits, strict=True))
+        # Not every dataset reaches every zone: no city is polar.
+        folds = {zone: split for zone, split in folds.items() if min(map(len, split)) >= LEAST_ROWS}
+        if not folds:
+            raise PmvizError(
+                f"{self.dataset} has under {LEAST_ROWS} rows in the held-out zones or in the "
+                "training zones. Choose other zones, or another kind of zone."
+            )
+        return folds
 
     def compute(self, table: Result) -> Result:
         rows = table.table("rows")
-        columns = self.columns(rows)
+        columns, folds = self.columns(rows), self.folds(rows)
         learner = partial(lightgbm_regressor, self.boosting)
         fits = evaluation.cross_validate(
-            learner, rows[columns], rows["pm25"], self.folds(rows), range(self.seeds)
+            learner, rows[columns], rows["pm25"], folds, range(self.seeds)
         )
         held_out = evaluation.predictions(rows[["lat", "lon", "pm25"]], fits)
         seed_scores = scores.scores_by(held_out, ["fold", "seed"])
-        intervals = [scores.r2_interval(held_out[held_out["fold"] == z]) for z in self.held_out]
+        intervals = [scores.r2_interval(held_out[held_out["fold"] == z]) for z in folds]
         by_zone = scores.over_seeds(seed_scores.assign(model="LightGBM"), ["fold", "model"])
 
-        first, first_fits = held_out[held_out["seed"] == 0], fits[: len(self.held_out)]
+        first, first_fits = held_out[held_out["seed"] == 0], fits[: len(folds)]
         shares = evaluation.in_parallel(partial(_shares, rows), first_fits, "Explaining")
         return Result(
             scores=by_zone.join(pd.DataFrame(intervals)),
@@ -93,6 +101,24 @@ class Loco(Study):
             facts={"features": columns, "rows": len(rows)},
             **{model_name(fit.fold): fit.model.booster_.model_to_string() for fit in first_fits},
         )
+
+
+@dataclass(frozen=True)
+class OfRun(Study):
+    """A further question about a run, asked with its data, zones, features and settings."""
+
+    run: Loco = field(default_factory=Loco)
+
+    def needs(self) -> tuple[Study, ...]:
+        return (tables.ModelTable(self.run.dataset),)
+
+    def held_out(
+        self, rows: pd.DataFrame, folds: dict[str, Split], columns: list[str], seeds: int = 1
+    ) -> pd.DataFrame:
+        """The predictions of the run's LightGBM for the held-out rows of each fold."""
+        learner = partial(lightgbm_regressor, self.run.boosting)
+        fits = evaluation.cross_validate(learner, rows[columns], rows["pm25"], folds, range(seeds))
+        return evaluation.predictions(rows, fits)
 
 
 def model_name(zone: str) -> str:

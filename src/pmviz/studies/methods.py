@@ -1,4 +1,4 @@
-"""Each study's method in a few sentences, as pages and exports print it."""
+"""Each exposure study's method in a few sentences, as pages and exports print it."""
 
 import pandas as pd
 
@@ -7,10 +7,8 @@ from pmviz.data.catalogue import Dataset
 from pmviz.data.provenance import Provenance
 from pmviz.exposure.monitors import REACH_KM
 from pmviz.studies.agreement import SHARP_GAP, SHARP_RATIO
-from pmviz.studies.loco import EXPLAINED_ROWS, Loco
 
 _PEOPLE = ("people", "population", "income", "regions", "outlines")
-_PREDICTORS = ("normals", "elevation", "people", "koppen")
 
 
 _WEIGHTING = (
@@ -62,6 +60,9 @@ def ranking(table: pd.DataFrame) -> Provenance:
         f"Ranks count only within this selection: {first['ranked_among']}. World ranks count all."
         if first.get("ranked_among", "all") != "all"
         else "",
+        f"People, and so the population totals, come from the grid {first['people_from']}."
+        if "people_from" in table
+        else "",
         RANGES if "rank_low" in table else "",
     ]
     return Provenance(dataset, first["period"], " ".join(filter(None, method)), _PEOPLE)
@@ -100,28 +101,3 @@ def health(dataset: Dataset, year: int) -> Provenance:
         "limit."
     )
     return Provenance(dataset, dataset.periods[year].label, method, _PEOPLE)
-
-
-def transfer(run: Loco) -> Provenance:
-    dataset = catalogue.dataset(run.dataset)
-    method = (
-        "Leave one climate out (LOCO): LightGBM is fitted on the training zones and scored on "
-        "a zone that it never saw. Rows are grid cells 0.5° apart; the weather is climate "
-        "normals, not that year's. R² is 1 for a perfect model and 0 for guessing the zone's own "
-        "mean; in a clean zone it divides by a tiny variance, so read MAE beside it. Scores are "
-        "means over seeds, and the 95% interval resamples 10° blocks. Bias is predicted minus "
-        "observed. The chart and the map show the first seed."
-    )
-    return Provenance(dataset, dataset.period, method, _PREDICTORS)
-
-
-def explanations(run: Loco) -> Provenance:
-    dataset = catalogue.dataset(run.dataset)
-    method = (
-        "SHAP splits each prediction into one exact contribution for each feature. Each zone is "
-        f"explained by the first seed's model that never saw it, on up to {EXPLAINED_ROWS:,} "
-        "random rows; the map uses every row. A group's share adds its features' mean absolute "
-        "contributions. Its net share first lets them cancel within each row. Larger groups "
-        "collect more, and SHAP describes the model, not the causes of pollution."
-    )
-    return Provenance(dataset, dataset.period, method, _PREDICTORS)

@@ -34,7 +34,12 @@ def places_in(result: Result, year: int, part: str = "countries") -> pd.DataFram
 
 def is_compared(about: Dataset) -> bool:
     """Whether the range of ranks between sources says anything about this dataset's ranking."""
-    return about.world == EARTH and about.kind != "sites" and about.total_mass
+    return (
+        about.world == EARTH
+        and about.kind != "sites"
+        and about.total_mass
+        and not about.is_imported
+    )
 
 
 def record_study(about: Dataset) -> Study:

@@ -1,12 +1,13 @@
 """In which month is it worst for people, and how much of it is smoke?"""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from pmviz.data import grids
+from pmviz.data import grids, library
 from pmviz.data.catalogue import Dataset
 from pmviz.data.periods import MONTH_DAYS
 from pmviz.errors import PmvizError
@@ -25,13 +26,14 @@ from pmviz.studies.sources import (
     weights_for,
 )
 from pmviz.vocabulary.standards import CONCENTRATION_EDGES
+from pmviz.vocabulary.variables import VARIABLES
 
 FIRE_SHARE_EDGES = (5, 10, 20, 40, 60)  # percent
 
 
 def has_seasons(about: Dataset) -> bool:
     """A provider's series may average over land, which can put the peak in the wrong month."""
-    return about.kind != "series" and about.cadence != "annual"
+    return about.has_days or (about.kind == "grid" and about.cadence != "annual")
 
 
 @dataclass(frozen=True)
@@ -45,10 +47,28 @@ class Months(OfYear):
 
     def compute(self, source: Result) -> Result:
         grid = source.grid("grid")
-        grid = grid[[name for name in ("pm25", "pm25_fires") if name in grid]]
+        grid = grid[[name for name in grid.data_vars if name in ("pm25", "pm25_fires", *VARIABLES)]]
         if self.about.has_days:
             grid = grid.map(indices.monthly_means)
         return Result(grid=grid if "month" in grid.dims else _by_calendar_month(grid))
+
+
+@dataclass(frozen=True)
+class WeatherMonths(OfYear):
+    """An imported dataset's weather in each month of a year, on the weather's own grid."""
+
+    prepares_data = True
+
+    def needs(self) -> tuple[Study]:
+        return (grid_source(self.about, self.year, "weather"),)
+
+    def compute(self, source: Result) -> Result:
+        grid, cadence = source.grid("grid"), library.entry(self.dataset).manifest["weather_cadence"]
+        if cadence == "annual":
+            return Result(grid=grid.mean("time").expand_dims(month=np.arange(1, 13)))
+        return Result(
+            grid=_by_calendar_month(grid.map(indices.monthly_means) if cadence == "daily" else grid)
+        )
 
 
 @dataclass(frozen=True)
@@ -79,7 +99,8 @@ class Seasons(OfDataset):
             table = table[table["code"].isin(sites["code"])]
             return Result(months=table.assign(describes=rankings.NEAR_MONITORS))
 
-        cycle = _mean_of([year.grid("grid") for year in data])
+        kept = [name for name in ("pm25", "pm25_fires") if name in data[0].grid("grid")]
+        cycle = _mean_of(year.grid("grid")[kept] for year in data)
         table = self._by_country(cycle, weights_for(cycle, people), reference)
         land = weights_for(cycle, people, "land").per_cell().reshape(cycle["pm25"].shape[1:]) > 0
         cycle, bounds = cycle.where(land[None]), grids.bounds(cycle)
@@ -100,6 +121,8 @@ class Seasons(OfDataset):
             str(name): weights.means(field.to_numpy()).stack() for name, field in cycle.items()
         }
         table = pd.DataFrame(means).rename_axis(["code", "month"]).dropna().reset_index()
+        if table.empty:
+            raise PmvizError(f"A season needs all twelve months, and {self.dataset} lacks some.")
         table = table.rename(columns={"pm25": "pm25_mean"}).assign(
             month=table["month"] + 1,
             year=self.about.year(None),
@@ -113,9 +136,10 @@ def _by_calendar_month(grid: xr.Dataset) -> xr.Dataset:
     return grid.groupby("time.month").mean().reindex(month=np.arange(1, 13))
 
 
-def _mean_of(years: list[xr.Dataset]) -> xr.Dataset:
-    total, count = years[0].fillna(0), years[0].notnull().astype("int16")
-    for year in years[1:]:
+def _mean_of(years: Iterator[xr.Dataset]) -> xr.Dataset:
+    first = next(years)
+    total, count = first.fillna(0), first.notnull().astype("int16")
+    for year in years:
         total, count = total + year.fillna(0), count + year.notnull()
     return total / count.where(count > 0)
 

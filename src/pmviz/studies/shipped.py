@@ -5,21 +5,29 @@ from pathlib import Path
 from pmviz import environment
 from pmviz.exposure.indices import DEFAULT_THRESHOLD
 from pmviz.store.layers import Layer, Store
+from pmviz.studies.ablation import Ablation
 from pmviz.studies.agreement import Agreement
 from pmviz.studies.base import Study, about, run
-from pmviz.studies.explanations import Dominance, Explanations
+from pmviz.studies.explanations import Dominance, Explanations, SecondOpinion
 from pmviz.studies.exposure import Exposure
 from pmviz.studies.extremes import Extremes
 from pmviz.studies.loco import Loco
+from pmviz.studies.models import Models
+from pmviz.studies.policy import Policy
 from pmviz.studies.seasons import Seasons
+from pmviz.studies.tables import TableSummary
 from pmviz.studies.trends import Trends
+from pmviz.studies.trust import Applicability, Intervals
+from pmviz.studies.tuning import Tuning, better_transfer
+from pmviz.studies.validation import Validation
 from pmviz.vocabulary.standards import STANDARDS
-from pmviz.vocabulary.variables import FEATURE_SETS
 
 
 def studies() -> list[Study]:
     """Upstream studies come first."""
-    runs = [Loco(features=features) for features in FEATURE_SETS]
+    baselines = [Loco(name) for name in ("acag-2021", "cities", "cesm-seasons", "sandbox")]
+    runs = [*baselines, Loco(features="extended"), Loco("cities", "extended")]
+    questions = (Ablation, Validation, Applicability, Intervals, Policy, SecondOpinion)
     sites, thresholds = ("cities", "europe", "china"), (DEFAULT_THRESHOLD, STANDARDS["who"].daily)
     return [
         Exposure(),
@@ -30,6 +38,15 @@ def studies() -> list[Study]:
         *runs,
         *map(Explanations, runs),
         *map(Dominance, runs),
+        Loco(scheme="koppen"),
+        *(TableSummary(run.dataset) for run in baselines),
+        *(question(run) for run in baselines for question in questions),
+        *(better_transfer(without=groups) for groups in [(), ("geography",)]),
+        *(
+            study
+            for run in baselines
+            for study in (Tuning(run), Tuning(run, "XGBoost"), Models(run))
+        ),
     ]
 
 

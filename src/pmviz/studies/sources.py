@@ -3,17 +3,19 @@
 import pkgutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import xarray as xr
 
 from pmviz import progress
-from pmviz.data import catalogue
+from pmviz.data import catalogue, library
 from pmviz.data.catalogue import EARTH, SANDBOX, Dataset, Pack
+from pmviz.data.library import Parts
 from pmviz.data.outlines import Outlines
 from pmviz.data.readers import countries, earth
 from pmviz.data.sandbox import air, geography
+from pmviz.errors import PmvizError
 from pmviz.exposure import indices
 from pmviz.exposure.placement import place_people
 from pmviz.exposure.weights import Weights
@@ -41,6 +43,7 @@ class OfDataset(Study):
 class OfYear(OfDataset):
     """A long record is worked through a year at a time, so a new year costs one year."""
 
+    is_one_year = True
     year: int | None = None
 
     def __post_init__(self) -> None:
@@ -54,16 +57,42 @@ def core_of(world: str) -> tuple[Pack, ...]:
 
 @dataclass(frozen=True)
 class Source(OfDataset):
-    """A dataset from a pack, as its reader returns it."""
+    """A dataset from a pack, as its reader returns it; or imported sites."""
 
     prepares_data = True
 
-    def needs(self) -> tuple[Pack]:
+    def needs(self) -> tuple[Pack | Parts]:
+        if self.about.is_imported:
+            return (library.entry(self.dataset).parts("sites", "readings"),)
         return (catalogue.pack(str(self.about.pack)),)
 
-    def compute(self, folder: Path) -> Result:
+    def compute(self, source: Any) -> Result:
         progress.report(f"Reading {self.dataset}")
-        return pkgutil.resolve_name(f"pmviz.data.readers.{self.about.reader}")(folder)
+        if self.about.is_imported:
+            return Result(sites=source[0], readings=source[1])
+        return pkgutil.resolve_name(f"pmviz.data.readers.{self.about.reader}")(source)
+
+
+@dataclass(frozen=True)
+class ImportedPeriod(Study):
+    """The days from `first` to `last` of an imported grid. Its key follows only their files."""
+
+    worth_storing = False
+    dataset: str
+    first: str
+    last: str
+    role: str = "pm25"
+
+    def needs(self) -> tuple[Parts]:
+        years = range(int(self.first[:4]), int(self.last[:4]) + 1)
+        return (library.entry(self.dataset).parts(*(f"{self.role}-{year}" for year in years)),)
+
+    def compute(self, paths: list[Path]) -> Result:
+        if not paths:
+            raise PmvizError(f"{self.dataset} has no data from {self.first} to {self.last}.")
+        years = [xr.open_dataset(path, engine="netcdf4", cache=False) for path in paths]
+        grid = years[0] if len(years) == 1 else xr.concat(years, "time")
+        return Result(grid=grid.sel(time=slice(self.first, self.last)))
 
 
 @dataclass(frozen=True)
@@ -79,8 +108,12 @@ class SandboxYear(Study):
         return Result(grid=air.year_of(self.year))
 
 
-def grid_source(about: Dataset, year: int | None) -> Study:
+def grid_source(about: Dataset, year: int | None, role: str = "pm25") -> Study:
     """The study whose `grid` is one year of a gridded dataset."""
+    if about.is_imported:
+        period = about.periods[about.year(year)]
+        first = period.first if role == "pm25" else period.first.replace(day=1)
+        return ImportedPeriod(about.name, str(first), str(period.last), role)
     return SandboxYear(about.year(year)) if about.world == SANDBOX else Source(about.name)
 
 

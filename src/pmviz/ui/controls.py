@@ -5,7 +5,7 @@ from collections.abc import Callable
 import pandas as pd
 import streamlit as st
 
-from pmviz.data import catalogue
+from pmviz.data import catalogue, library
 from pmviz.data.catalogue import Dataset
 from pmviz.exposure.rankings import Selection
 from pmviz.studies import rankings
@@ -40,9 +40,25 @@ def dataset(
 
 def ranking_default() -> str:
     """The provider's latest year if its pack is here or comes quickly; else the shipped grid."""
-    if "dataset" in st.query_params or work.soon(Published(rankings.LATEST)):
-        return rankings.LATEST if work.stored(Published(rankings.LATEST)) else rankings.OWN_GRID
-    return rankings.OWN_GRID
+    find = work.stored if "dataset" in st.query_params else work.soon
+    return rankings.LATEST if find(Published(rankings.LATEST)) else rankings.OWN_GRID
+
+
+def own_places(about: Dataset) -> tuple[str, str]:
+    """The imported regions and population grid to rank with, each empty for the usual ones."""
+    chosen = []
+    for kind, label, usual in [
+        ("regions", "Places", "Countries"),
+        ("population", "People", "GPW, 2020"),
+    ]:
+        names = [n for n, entry in library.entries().items() if entry.manifest["kind"] == kind]
+        offered = names and about.kind == "grid" and about.world == catalogue.EARTH
+        chosen.append(
+            link.choice(label, {"": usual} | {n: n for n in names}, f"own_{kind}")
+            if offered
+            else ""
+        )
+    return chosen[0], chosen[1]
 
 
 def year(about: Dataset) -> int:

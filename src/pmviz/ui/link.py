@@ -12,7 +12,9 @@ import streamlit as st
 
 T = TypeVar("T")
 
-SHARED = ("standard", "country", "run")  # these follow the visitor from page to page
+# These follow the visitor from page to page; the last two only between the pages about a run.
+SHARED = ("standard", "country")
+_SHARED_BY_RUNS, _RUN_PAGES = ("run", "dataset"), ("Climate transfer", "Explanations")
 
 
 def enter(page: str) -> None:
@@ -49,7 +51,10 @@ def _bound(
     pinned: bool = False,
 ) -> T:
     state, shared = _state_key(key), st.session_state.setdefault("shared", {})
-    value = st.session_state.get(state, shared.get(key, default))
+    follows = key in SHARED or (
+        key in _SHARED_BY_RUNS and st.session_state.get("page") in _RUN_PAGES
+    )
+    value = st.session_state.get(state, shared.get(key, default) if follows else default)
     asked, written = st.query_params.get_all(key), st.session_state.setdefault("written", {})
     # An address that changed while no control did is the browser's Back or Forward button.
     went_back = state in st.session_state and asked != written.get(state, asked)
@@ -67,7 +72,7 @@ def _bound(
             )
     st.session_state[state] = value if allowed(value) else default
     value = widget(state)
-    if key in SHARED:
+    if follows:
         shared[key] = value
     write(key, value if pinned or value != default else None)
     written[state] = st.query_params.get_all(key)

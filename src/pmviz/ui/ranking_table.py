@@ -22,7 +22,8 @@ def show_with_exports(
         show.downloads(kept, "Ranking", provenance, "Displayed table,")
         show.downloads(full, "Full ranking", provenance, "Full table,")
         outlines = {"geojson": lambda: geojson.to_geojson(kept, provenance)}
-        show.buttons(outlines, "Ranking", provenance)
+        if "lat" in kept or "country" not in kept:  # a user's regions are theirs already
+            show.buttons(outlines, "Ranking", provenance)
     with st.container(horizontal=True, vertical_alignment="center"):
         button = st.container(width="content")
         with_map = provenance.dataset.kind != "sites" and st.checkbox("With a map", True)

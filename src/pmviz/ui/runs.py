@@ -1,14 +1,16 @@
 """Which LOCO run a page shows: a stored one, or the visitor's own. Either way it is a link."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import streamlit as st
 
+from pmviz.data import catalogue
 from pmviz.errors import PmvizError
 from pmviz.modelling.learners import LIMITS, Boosting
 from pmviz.studies.loco import MOST_SEEDS, Loco
-from pmviz.ui import link, work
+from pmviz.studies.tables import has_predictors
+from pmviz.ui import controls, link, work
 from pmviz.vocabulary.variables import FEATURE_SETS, VARIABLES, features_of
 from pmviz.vocabulary.zones import SCHEMES, ZONES
 
@@ -28,10 +30,15 @@ def choose() -> Loco:
     """The control that picks the run."""
     if "my_run" not in st.session_state and st.query_params.get("run") == MINE:
         st.session_state["my_run"] = _from_link()
-    runs = {features: Loco(features=features) for features in FEATURE_SETS}
-    labels = {features: f"Stored run, {features} features" for features in FEATURE_SETS}
-    if mine := st.session_state.get("my_run"):
-        runs[MINE], labels[MINE] = mine, "Your rerun"
+    mine = st.session_state.get("my_run")
+    usual = mine.dataset if mine and mine.dataset in catalogue.datasets() else Loco.dataset
+    dataset = controls.dataset(has_predictors, usual, "predictors beside PM2.5").name
+    runs = {features: Loco(dataset, features) for features in FEATURE_SETS[:2]}
+    labels = {features: f"{features.capitalize()} features" for features in runs}
+    if catalogue.dataset(dataset).world == catalogue.EARTH:
+        runs["koppen"], labels["koppen"] = Loco(dataset, scheme="koppen"), "Köppen–Geiger folds"
+    if mine and mine.dataset == dataset:  # copied, since its data may have grown
+        runs[MINE], labels[MINE] = replace(mine), "Your rerun"
     chosen = link.choice("Show", labels, "run", widget=st.radio)
     defaults = _flat(Loco(scheme=runs[chosen].scheme)) | {"scheme": Loco.scheme}
     for name, value in _flat(runs[chosen]).items():
@@ -42,6 +49,7 @@ def choose() -> Loco:
 def _flat(run: Loco) -> dict[str, object]:
     settings = asdict(run)
     boosting = settings.pop("boosting")
+    del settings["dataset"]  # which has a control of its own
     return settings | boosting
 
 
@@ -64,6 +72,10 @@ def _from_link() -> Loco | None:
         return None
 
 
+def is_mine(run: Loco) -> bool:
+    return run == st.session_state.get("my_run")
+
+
 def previous(run: Loco) -> Loco | None:
     """The last finished run that the visitor saw before this one."""
     seen: list[Loco] = st.session_state.setdefault("runs_seen", [])
@@ -74,7 +86,6 @@ def previous(run: Loco) -> Loco | None:
 
 def rerun_controls(start: Loco) -> None:
     """The settings of a rerun, starting from the run on show."""
-    is_mine = start == st.session_state.get("my_run")
     schemes = list(SCHEMES)
     scheme = st.selectbox("Kind of zone", schemes, schemes.index(start.scheme), SCHEMES.__getitem__)
     zones, same = ZONES[scheme], scheme == start.scheme
@@ -96,10 +107,15 @@ def rerun_controls(start: Loco) -> None:
         FEATURE_SETS.index(start.features),
         str.capitalize,
         horizontal=True,
-        help="Extended adds rain, temperature range, wind speed, people, land and elevation.",
+        help=(
+            "Extended adds rain, temperature range, wind speed, people, land and elevation. "
+            "Regional adds their wider surroundings."
+        ),
     )
     groups = dict.fromkeys(VARIABLES[name].group for name in features_of(features))
-    groups.pop("time")  # one year's grid has no dates
+    about = catalogue.dataset(start.dataset)
+    if about.cadence == "annual" and len(about.periods) == 1:
+        del groups["time"]
     without = [g for g in groups if not st.checkbox(g.capitalize(), g not in start.without)]
     with st.expander("LightGBM settings"):
         settings = {
@@ -107,7 +123,9 @@ def rerun_controls(start: Loco) -> None:
             for name, (label, step) in _SLIDERS.items()
         }
         explanation = "Each seed is another fit of every fold. Scores are means over seeds."
-        seeds = st.slider("Seeds", 1, MOST_SEEDS, start.seeds if is_mine else 1, help=explanation)
+        seeds = st.slider(
+            "Seeds", 1, MOST_SEEDS, start.seeds if is_mine(start) else 1, help=explanation
+        )
     try:
         if len(without) == len(groups):
             raise PmvizError("Keep at least one group of features.")

@@ -1,11 +1,14 @@
 """The web server around the pages: how it starts, its one extra route, and how it stops."""
 
+import html
 import socket
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from pathlib import Path
 
+import psutil
 import streamlit as st
 from starlette.routing import Route
 from streamlit.web import cli as streamlit_cli
@@ -20,17 +23,39 @@ ROUTES = [Route(f"/{assets.ROUTE}/{{name}}", assets.serve)]
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     visitor.remove_abandoned()
-    if not st.get_option("server.headless"):
-        threading.Timer(0.5, _open_browser).start()  # by then the port is settled
+    threading.Timer(0.5, _announce).start()  # by then the port is settled
     yield
     work.runner().close()
 
 
-def _open_browser() -> None:
-    """Streamlit does this for a plain script, but not for an st.App."""
+def address() -> str:
+    """The address at which others reach this server. "Every interface" is not one."""
     host = st.get_option("server.address")
-    host = "localhost" if host in (None, "0.0.0.0") or ":" in host else host
-    webbrowser.open(f"http://{host}:{st.get_option('server.port')}")
+    if host in (None, "0.0.0.0", "::"):
+        active = [name for name, state in psutil.net_if_stats().items() if state.isup]
+        own = [
+            a.address
+            for name in active
+            for a in psutil.net_if_addrs().get(name, [])
+            if a.family == socket.AF_INET
+        ]
+        host = next((ip for ip in own if not ip.startswith(("127.", "169.254."))), "localhost")
+    return f"http://{f'[{host}]' if ':' in host else host}:{st.get_option('server.port')}"
+
+
+def _announce() -> None:
+    if visitor.is_served():
+        print(f"  Students open: {address()}", flush=True)
+    # Streamlit opens a browser for a plain script, but not for an st.App.
+    if not st.get_option("server.headless"):
+        webbrowser.open(address())
+
+
+def share_bar() -> None:
+    """On a served app: its address, and a link to the present view at that address."""
+    if visitor.is_served():
+        template = Path(__file__).with_name("share_bar.html").read_text(encoding="utf-8")
+        st.html(template.replace("ADDRESS", html.escape(address())), unsafe_allow_javascript=True)
 
 
 def launch(host: str, port: int | None) -> None:

@@ -1,9 +1,11 @@
 """The parts of every page, in their order: finding, picture, table, method."""
 
+import contextvars
 import re
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -34,7 +36,11 @@ def literal(text: str) -> str:
 
 
 def finding(sentence: str, provenance: Provenance) -> None:
-    st.markdown("##### " + literal(sentence).replace(" µg", "\N{NO-BREAK SPACE}µg"), anchors=False)
+    st.markdown(
+        "##### "
+        + literal(sentence[0].upper() + sentence[1:]).replace(" µg", "\N{NO-BREAK SPACE}µg"),
+        anchors=False,
+    )
     st.caption(literal(provenance.line))
 
 
@@ -119,13 +125,18 @@ def buttons(
             kind, mime = _FILE_KINDS[suffix]
             st.download_button(
                 f"{label} {kind}".strip(),
-                build,
+                partial(_in_context, contextvars.copy_context(), build),
                 f"{stem}.{suffix}",
                 mime,
                 key=f"download {name} {label} {suffix}",
                 on_click="ignore",
                 icon=":material/download:",
             )
+
+
+def _in_context(context: contextvars.Context, build: Callable[[], bytes]) -> bytes:
+    """A download is built on another thread, which must still know whose uploads it may read."""
+    return context.copy().run(build)
 
 
 def enable_chart_images() -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 import streamlit as st
 
 from pmviz import environment
+from pmviz.data import library
 from pmviz.store import Store
 
 ABANDONED_SECONDS = 24 * 3600
@@ -33,6 +34,11 @@ def folder() -> Path | None:
             dir=parent, ignore_cleanup_errors=True
         )
     return Path(st.session_state["visitor_folder"].name)
+
+
+def enter() -> None:
+    """Let this script run see the visitor's uploads, and nobody else's."""
+    library.visitor.set(folder())
 
 
 def store() -> Store:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import streamlit as st
 
@@ -22,8 +23,9 @@ def runner() -> Runner:
     return Runner()
 
 
-@st.cache_resource(max_entries=96, show_spinner=False)
+@st.cache_resource(max_entries=48, show_spinner=False)
 def _in_memory(origin: str, _stored: Result) -> Result:
+    _stored.keeps_grids = True
     return _stored
 
 
@@ -91,9 +93,45 @@ def require(study: Study, what: str = "This page") -> Result:
     return need(study, what) or st.stop()
 
 
+def on_request(study: Study, what: str, duration: str) -> Result:
+    """Like `require`, for work so long that it should not start until someone asks."""
+    waiting = study.key in st.session_state.get("jobs", {})
+    if not (waiting or stored(study) or obstacle(study)):
+        st.info(f"**{what}.** This is not stored for these settings. It takes about {duration}.")
+        if st.button("Start", type="primary", key=f"start {study.key}"):
+            _submit(study)
+            st.rerun()
+        st.stop()
+    return require(study, what)
+
+
+def start(key: str, function: Callable[..., object], **arguments: Any) -> None:
+    """Begin work that is not a study, such as an import. `outcome` follows it."""
+    st.session_state.setdefault("jobs", {})[key] = runner().submit(
+        function, visitor.name(), **arguments
+    )
+
+
+def outcome(key: str, what: str) -> Job | None:
+    """The job once it has succeeded. Until then, this shows its progress or its error."""
+    job: Job | None = st.session_state.get("jobs", {}).get(key)
+    if job and not job.finished.is_set():
+        _progress(key, what)
+    elif job and (job.error or job.cancelled):
+        st.error(literal(job.error or "Cancelled."))
+    else:
+        return job
+    return None
+
+
+def clear(*keys: str) -> None:
+    for key in keys:
+        st.session_state.get("jobs", {}).pop(key, None)
+
+
 def forget(study: Study) -> None:
     """Drop the memory of a failed or cancelled job, so that the next request starts anew."""
-    st.session_state.get("jobs", {}).pop(study.key, None)
+    clear(study.key)
 
 
 def warm_up() -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 UNIT = "µg/m³"
 
 FEATURE_GROUPS = ("geography", "meteorology", "time", "surface")
-FEATURE_SETS = ("baseline", "extended")
+FEATURE_SETS = ("baseline", "extended", "regional")  # each holds the one before
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,22 @@ VARIABLES = {
     "rain_driest": Variable("Rain in the driest month", "mm/day", "meteorology"),
     "t2m_range": Variable("Yearly temperature range", "°C", "meteorology"),
     "wind_speed": Variable("Wind speed", "m/s", "meteorology"),
+    "humidity": Variable("Relative humidity", "%", "meteorology"),
+    "boundary_layer": Variable("Boundary layer height", "m", "meteorology"),
+    "fire_power": Variable("Fires upwind", "MW", "surface"),
     "people_near": Variable("People nearby", "per km²", "surface"),
     "people_around": Variable("People in the area", "per km²", "surface"),
     "people_far": Variable("People in the wider region", "per km²", "surface"),
     "land_fraction": Variable("Land fraction", "", "surface"),
     "elevation": Variable("Elevation", "m", "surface"),
+    "rain_far": Variable("Rain in the wider region", "mm/day", "meteorology", "regional"),
+    "rain_swing": Variable("Wettest less driest month", "mm/day", "meteorology", "regional"),
+    "desert_far": Variable("Desert in the wider region", "", "meteorology", "regional"),
+    "desert_continent": Variable("Desert on the continent", "", "meteorology", "regional"),
+    "people_continent": Variable("People on the continent", "per km²", "surface", "regional"),
+    "land_far": Variable("Land in the wider region", "", "surface", "regional"),
+    "land_continent": Variable("Land on the continent", "", "surface", "regional"),
+    "relief": Variable("Height above the surroundings", "m", "surface", "regional"),
 }
 
 

@@ -1,0 +1,21 @@
+"""The slowest answer of each lesson, once its data is prepared."""
+
+from functools import partial
+
+from benchmarks.timing import Figures, timed
+from pmviz.modelling import learners
+from pmviz.studies.base import run
+from pmviz.studies.lessons import lessons
+
+
+def measure() -> Figures:
+    learners.preload()
+    for name, kind in lessons().items():
+        seconds = []
+        for dataset in kind.datasets:
+            for needed in kind(dataset).preparation():
+                run(needed)
+            seconds += [
+                timed(partial(run, kind(dataset, 0, c), fresh=True))[0] for c in kind.choices
+            ]
+        yield f"Lesson {kind.number}, {name}: slowest answer", f"{max(seconds):.1f} s"

@@ -1,0 +1,100 @@
+"""`pmviz import` and `pmviz remove`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pmviz.cli import terminal
+from pmviz.cli.terminal import Scheduler, Yes
+from pmviz.data.intake.options import Options
+
+
+def import_files(
+    files: Annotated[list[Path], typer.Argument(help="Grids, tables or regions; or their folder.")],
+    name: Annotated[str, typer.Option(help="What to call the dataset.")],
+    unit: Annotated[str | None, typer.Option(help="Such as ug/m3 or kg/m3.")] = None,
+    variable: Annotated[
+        str | None, typer.Option(help="The PM2.5 column, or regions' names.")
+    ] = None,
+    lat: Annotated[float | None, typer.Option(help="Of a single site.")] = None,
+    lon: Annotated[float | None, typer.Option(help="Of a single site.")] = None,
+    year: Annotated[
+        int | None, typer.Option(min=1900, max=2100, help="For a file without dates.")
+    ] = None,
+    cadence: Annotated[str | None, typer.Option(help="hourly, daily, monthly or annual.")] = None,
+    dates_from_names: Annotated[
+        bool, typer.Option("--dates-from-names", help="Trust the files' names.")
+    ] = False,
+    day_first: Annotated[
+        bool | None, typer.Option("--day-first/--month-first", help="For 01/02/2024.")
+    ] = None,
+    decimal: Annotated[
+        str | None, typer.Option(help="The decimal mark, if it is in doubt.")
+    ] = None,
+    hour_ending: Annotated[
+        bool | None, typer.Option("--hour-ending/--hour-beginning", help="What a time marks.")
+    ] = None,
+    wide: Annotated[bool, typer.Option("--wide", help="Each column is a site.")] = False,
+    population: Annotated[
+        bool, typer.Option("--population", help="The grid holds people.")
+    ] = False,
+    nature: Annotated[
+        str | None, typer.Option(help="measured, satellite-derived, modelled or simulated.")
+    ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Discard what has this name now.")
+    ] = False,
+    preview: Annotated[bool, typer.Option("--preview", help="Report, and store nothing.")] = False,
+    yes: Yes = False,
+    scheduler: Scheduler = None,
+) -> None:
+    """Add your own grids, sites, regions or population. More years can be added to a grid."""
+    from pmviz.data import library
+    from pmviz.data.intake import drafts
+    from pmviz.jobs import cluster
+
+    options = Options(
+        unit,
+        variable,
+        lat,
+        lon,
+        year,
+        cadence,
+        dates_from_names,
+        day_first,
+        decimal,
+        hour_ending,
+        wide,
+        population,
+        nature,
+    )
+    name = drafts.check_name(name)
+    paths = [match.absolute() for path in files for match in _matches(path)]
+    with cluster.scheduler(scheduler), library.drafting() as draft:
+        manifest = drafts.prepare(paths, options, draft, name)
+        for line in manifest["report"]["understood"]:
+            terminal.say(line)
+        for line in manifest["report"]["dropped"]:
+            terminal.say(f"Dropped: {line}")
+        if not preview and terminal.confirmed(f"Store this as {name}?", yes):
+            drafts.confirm(draft, name, replace_all=replace)
+            terminal.say(f"Stored as {name} ({manifest['kind']}).")
+
+
+def _matches(path: Path) -> list[Path]:
+    """Windows' shells leave * to the program."""
+    return (
+        [path] if path.exists() or not path.name else sorted(path.parent.glob(path.name)) or [path]
+    )
+
+
+def remove(
+    name: Annotated[str, typer.Argument(help="An imported or fetched dataset.")], yes: Yes = False
+) -> None:
+    """Delete a dataset that you imported or fetched. The files it came from are not touched."""
+    from pmviz.data import library
+
+    if terminal.confirmed(f"Delete {library.entry(name).name}?", yes):
+        library.remove(name)
+        terminal.say(f"Removed {name}.")

@@ -1,0 +1,1 @@
+"""Users' own files: understand them into a draft, show the report, and store on confirmation."""

@@ -1,0 +1,36 @@
+"""Turn a library's complaint about a file into one that a user can act on."""
+
+import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pmviz.errors import PmvizError
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Each format's library has its own exceptions for a damaged file, so all are caught."""
+    try:
+        yield
+    except (PmvizError, MemoryError):
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+            raise
+        # The folder is left out: on a served app, visitors must not learn the server's paths.
+        said = str(error).replace(str(path.resolve().parent), "").replace(str(path.parent), "")
+        raise PmvizError(
+            f"{path.name} could not be read. It may be truncated, damaged, or not what its name "
+            f"says ({said.strip().partition(chr(10))[0][:160]})."
+        ) from error
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:  # all that the NetCDF library says is "HDF error"
+        raise PmvizError(
+            "A file could not be written. Is the disk full? Nothing stored has changed."
+        ) from error

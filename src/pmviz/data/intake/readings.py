@@ -1,0 +1,213 @@
+"""One sheet of a user's table as rows of site, time and PM2.5."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from pmviz.data.intake import dates, headings, numbers, units
+from pmviz.data.intake.headings import find
+from pmviz.data.intake.options import Options, Report
+from pmviz.data.intake.sheets import Sheet
+from pmviz.data.intake.units import letters
+from pmviz.errors import PmvizError
+
+ONLY_SITE = "Site"
+_INVALID = r"(?i)invalid|missing|suspect|false|no|n|0|-\d+"
+_HOUR_ENDING = {"datelt", "datetimelocal"}  # AirNow's and OpenAQ's stamps close the hour
+
+
+class NoPm25Error(PmvizError):
+    pass
+
+
+def read(sheet: Sheet, options: Options, report: Report) -> pd.DataFrame:
+    """`site`, `time`, `pm25`, and whatever the sheet has of `name`, `lat`, `lon` and weather."""
+    cells = sheet.cells
+    repeated = cells.columns[cells.columns.duplicated()]
+    if any(map(headings.is_known, repeated)):
+        raise PmvizError(f"{sheet.name} has two columns called {repeated[0]!r}. Rename one.")
+    cells, value, site = _pm25_rows(
+        cells.loc[:, ~cells.columns.duplicated()], sheet, options, report
+    )
+    stamps, stamp_heading = _stamps(cells, sheet, options)
+    # A footer, a note or a repeated header has no date of any kind.
+    dated = stamps.str.contains(r"\d") & ((cells != "").sum(axis="columns") > 1)
+    report.drop((~dated).sum(), "row without a date, such as a note or a total")
+    cells, stamps = cells[dated], stamps[dated]
+    if cells.empty:
+        raise PmvizError(f"{sheet.name} has no row with a date and a PM2.5 value.")
+
+    sources = {
+        role: name for role in ("lat", "lon", *headings.WEATHER) if (name := find(cells, role))
+    }
+    sources["pm25"] = value
+    decimal = options.decimal or numbers.decimal_mark(
+        [cells[c] for c in sources.values()], sheet.name
+    )
+    rows = pd.DataFrame(
+        {role: numbers.parse(cells[name], decimal) for role, name in sources.items()}
+    )
+    rows["site"] = cells[site] if site else ONLY_SITE
+    if name := find(cells, "name"):
+        rows["name"] = cells[name]
+    rows["time"], in_utc = dates.parse(stamps, options.day_first, sheet.name)
+    spelled = letters(stamp_heading)
+    rows["utc"] = (in_utc or "utc" in spelled or "gmt" in spelled) and "local" not in spelled
+    rows["hour_ending"] = (
+        spelled in _HOUR_ENDING if options.hour_ending is None else options.hour_ending
+    )
+    if zone := find(cells, "zone"):
+        rows["zone"] = cells[zone]
+    for role in set(headings.WEATHER) & set(rows):
+        if role == "t2m" and re.search(r"[(\[°_ ]F\b", sources[role]):
+            rows[role] = (rows[role] - 32) / 1.8
+        rows[role] = units.weather(role, rows[role].where(rows[role] > -99).to_numpy())
+        report.note(f"Weather: {sources[role]!r} is read as {role}.")
+    rows["pm25"] = _in_micrograms(rows["pm25"], cells, value, sheet, options, report)
+    return _valid(rows, cells, value, sheet, report)
+
+
+def _pm25_rows(
+    cells: pd.DataFrame, sheet: Sheet, options: Options, report: Report
+) -> tuple[pd.DataFrame, str, str | None]:
+    """The rows that hold PM2.5, the column of values, and the column of sites."""
+    parameter, site = find(cells, "parameter"), find(cells, "site")
+    named = [name for name in cells if headings.is_concentration(name)]
+    if options.variable and (
+        chosen := [c for c in cells if letters(c) == letters(options.variable)]
+    ):
+        if headings.is_index(chosen[0]):
+            raise PmvizError(
+                f"{chosen[0]!r} is an air quality index (AQI or NowCast), not a concentration."
+            )
+        named = chosen
+    elif options.variable and not parameter:
+        raise PmvizError(
+            f"{sheet.name} has no column {options.variable!r}. It has: {_listed(cells)}."
+        )
+    if len(named) > 1:
+        raise PmvizError(
+            f"{sheet.name} has several PM2.5 columns: {_listed(named)}. Choose one with --variable."
+        )
+    value = named[0] if named else find(cells, "value") if parameter else None
+    if value and parameter and not headings.names_pm25(value):
+        kinds = cells[parameter].drop_duplicates()
+        wanted = kinds[
+            kinds.map(
+                lambda kind: (
+                    headings.is_concentration(kind) or letters(kind) == letters(options.variable)
+                )
+            )
+        ]
+        if wanted.empty:
+            raise PmvizError(
+                f"{sheet.name} has no PM2.5. Its {parameter!r} column holds: {_listed(kinds)}."
+            )
+        report.drop((~cells[parameter].isin(wanted)).sum(), "row that is not PM2.5")
+        cells = cells[cells[parameter].isin(wanted)]
+    if value:
+        report.note(f"PM2.5 is the column {value!r}.")
+        return cells, value, site
+
+    others = [name for name in cells if headings.is_other_measure(name)]
+    if options.wide or (
+        headings.names_pm25(sheet.context) and not others and not site and not find(cells, "value")
+    ):
+        report.note("Each column is a site, and holds PM2.5.")
+        when = [
+            name
+            for role in ("when", "clock", "year", "month", "day")
+            if (name := find(cells, role))
+        ]
+        long = cells.melt(
+            list(dict.fromkeys(when)), var_name="site", value_name="pm25", ignore_index=False
+        )
+        return long.reset_index(drop=True), "pm25", "site"
+    if indexes := [name for name in others if headings.is_index(name)]:
+        raise NoPm25Error(
+            f"{sheet.name} has no PM2.5 concentration, only {indexes[0]!r}: an air quality index "
+            "(AQI or NowCast) is not one. Export the concentration instead."
+        )
+    raise NoPm25Error(
+        f"{sheet.name} has no PM2.5 column. It has: {_listed(cells)}. Name the column with "
+        "--variable, or give --wide if each column is a site."
+    )
+
+
+def _listed(names: Iterable[object]) -> str:
+    return ", ".join(map(str, list(names)[:12]))
+
+
+def _stamps(cells: pd.DataFrame, sheet: Sheet, options: Options) -> tuple[pd.Series, str]:
+    """Each row's date and time as one text, and the heading that it came from."""
+    when, clock = find(cells, "when"), find(cells, "clock")
+    year, month, day = (find(cells, role) for role in ("year", "month", "day"))
+
+    def whole(name: str | None, otherwise: object) -> pd.Series:
+        texts = cells[name] if name else pd.Series(str(otherwise), cells.index)
+        return texts.str.replace(r"[.,]0+$", "", regex=True).str.zfill(2)
+
+    if when in (None, clock, month, day) and (year or options.year):
+        stamps, when = whole(year, options.year) + "-" + whole(month, 1) + "-" + whole(day, 1), ""
+        stamps = stamps.where(whole(year, options.year).str.fullmatch(r"\d{4}"), "")
+    elif when:
+        stamps = cells[when]
+    else:
+        raise PmvizError(f"{sheet.name} has no date column. Call it 'date', or give --year.")
+    if clock and clock != when and not stamps.str.contains(r":(?!00:00$|00$)|[1-9]:|[12]0:").any():
+        hours = whole(clock, 0)
+        hours = hours.mask(hours.str.fullmatch(r"\d\d"), hours + ":00")
+        stamps = stamps.str.replace(r"[ T]00:00(:00)?$", "", regex=True)
+        stamps = stamps.mask(stamps != "", stamps + " " + hours)
+    return stamps, when or ""
+
+
+def _in_micrograms(
+    values: pd.Series,
+    cells: pd.DataFrame,
+    value: str,
+    sheet: Sheet,
+    options: Options,
+    report: Report,
+) -> pd.Series:
+    where, column = f"{value!r} in {sheet.name}", find(cells, "unit")
+    stated = options.unit or headings.unit_in(value)
+    written = pd.Series(stated or "", cells.index) if stated or not column else cells[column]
+    written = written.where(values.notna(), "")
+    factors = {unit: units.factor(unit, where) if unit else 1.0 for unit in written.unique()}
+    report.note(
+        f"Unit: {_listed(filter(None, factors))}."
+        if any(factors)
+        else "No unit is given, so µg/m³ is assumed."
+    )
+    scaled = values * written.map(factors)
+    units.check_magnitude(scaled[values < units.FILL_ABOVE].to_numpy(), where)
+    return scaled.mask(values <= units.FILL_BELOW, -np.inf)
+
+
+def _valid(
+    rows: pd.DataFrame, cells: pd.DataFrame, value: str, sheet: Sheet, report: Report
+) -> pd.DataFrame:
+    empty, flag = numbers.is_missing(cells[value]), find(cells, "flag")
+    unread = rows["pm25"].isna() & ~empty
+    example = cells.loc[unread, value].head(1).to_list()
+    if unread.sum() > max(1, len(rows) / 10):
+        raise PmvizError(
+            f"Line {unread.idxmax()} of {sheet.name} has {example[0]!r} for PM2.5, and "
+            f"{unread.sum() - 1} more values are not numbers either."
+        )
+    reasons = {
+        "empty value": empty,
+        f"value that is not a number, such as {example}": unread,
+        "fill value, such as -999": ~rows["pm25"].between(units.FILL_BELOW, units.FILL_ABOVE),
+        "reading that the file flags as not valid": cells[flag].str.fullmatch(_INVALID)
+        if flag
+        else empty,
+    }
+    keep = pd.Series(True, rows.index)
+    for reason, bad in reasons.items():
+        report.drop((bad & keep).sum(), reason)
+        keep &= ~bad
+    return rows[keep]

@@ -1,0 +1,31 @@
+"""The providers by name."""
+
+from pmviz.data.providers import acag, cams, merra2, plans, power
+from pmviz.data.providers.plans import Plan
+
+FIRST_YEARS = {
+    "acag": acag.FIRST_YEAR,
+    "power": acag.FIRST_YEAR,
+    "merra2": merra2.FIRST_YEAR,
+    "cams": cams.FIRST_YEAR,
+}
+
+
+def plans_for(provider: str, years: str, monthly: bool = False) -> list[Plan]:
+    """What fetching would do. POWER's weather is for ACAG's months, so it brings those too."""
+    wanted = plans.parse_years(years, FIRST_YEARS[provider])
+    plans.require_network(provider)
+    if provider == "acag":
+        return [acag.plan(wanted, "monthly" if monthly else "annual")]
+    if provider == "power":
+        return [acag.plan(wanted, "monthly"), power.plan(wanted)]
+    return [{"merra2": merra2, "cams": cams}[provider].plan(wanted)]
+
+
+def describe(provider: str, years: str) -> list[str]:
+    return [str(plan) for plan in plans_for(provider, years)]
+
+
+def fetch(provider: str, years: str) -> None:
+    for plan in plans_for(provider, years):
+        plan.carry_out()

@@ -1,0 +1,135 @@
+"""What a fetch will download, and the steps that all providers share."""
+
+import calendar
+import re
+import shutil
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import TypeVar
+
+from filelock import FileLock
+
+from pmviz import environment, progress
+from pmviz.data import library
+from pmviz.data.intake import drafts
+from pmviz.data.intake.options import Options
+from pmviz.errors import PmvizError
+
+T = TypeVar("T")
+
+ATTEMPTS = 4
+FIRST_PAUSE_SECONDS = 2.0
+
+
+class InterruptedTransferError(PmvizError):
+    """A fault that another attempt may not meet."""
+
+
+@dataclass
+class Plan:
+    """`years` maps each year to what downloads it into a folder and returns the files to import."""
+
+    dataset: str
+    credit: dict[str, str]
+    options: Options
+    bytes: int = 0
+    years: dict[int, Callable[[Path], list[Path]]] = field(default_factory=dict)
+    gaps: list[str] = field(default_factory=list)
+    what: str = "PM2.5"
+
+    def __str__(self) -> str:
+        size = f"{self.bytes / 1e9:.1f} GB" if self.bytes >= 1e9 else f"{self.bytes / 1e6:.1f} MB"
+        todo = (
+            f"about {size} to download for {len(self.years)} year(s)"
+            if self.years
+            else "nothing to download"
+        )
+        gaps = (
+            f" The provider lacks {', '.join(self.gaps[:8])}{' and more' * (len(self.gaps) > 8)}."
+            if self.gaps
+            else ""
+        )
+        return f"{self.dataset}, {self.what}: {todo}.{gaps}"
+
+    def carry_out(self) -> None:
+        """Each year is stored as soon as it is whole, and its downloads are then deleted."""
+        root = environment.home() / "downloads"
+        root.mkdir(parents=True, exist_ok=True)
+        with FileLock(root / f".{self.dataset}.lock"):
+            for year, download in self.years.items():
+                folder = root / f"{self.dataset}-{year}"
+                folder.mkdir(exist_ok=True)
+                paths = download(folder)
+                try:
+                    with library.drafting() as draft:
+                        drafts.prepare(paths, self.options, draft, self.dataset)
+                        drafts.confirm(draft, self.dataset, replace_all=False, **self.credit)
+                except PmvizError:
+                    shutil.rmtree(folder)  # or every later attempt would meet the same bad file
+                    raise
+                shutil.rmtree(folder)
+
+
+def parse_years(text: str, first: int) -> list[int]:
+    found = re.fullmatch(r"\s*(\d{4})(?:\s*[-–]\s*(\d{4}))?\s*", text)
+    years = list(range(int(found[1]), int(found[2] or found[1]) + 1)) if found else []
+    if not years or years[0] < first or years[-1] > date.today().year:
+        raise PmvizError(
+            f"Give --years as 2021 or 2019-2023, from {first} to this year; not {text!r}."
+        )
+    return years
+
+
+def still_needed(dataset: str, years: list[int], role: str = "pm25") -> list[int]:
+    """The years that are not yet stored whole."""
+    entry = library.entries().get(dataset)
+    parts = entry.manifest["parts"] if entry else {}
+    return [
+        y for y in years if parts.get(f"{role}-{y}", {}).get("days", 0) < 365 + calendar.isleap(y)
+    ]
+
+
+def require_network(provider: str) -> None:
+    if environment.offline():
+        raise PmvizError(f"PMVIZ_OFFLINE forbids fetching from {provider}. Unset it first.")
+
+
+def with_retries(attempt: Callable[[], T]) -> T:
+    for number in range(ATTEMPTS - 1):
+        try:
+            return attempt()
+        except InterruptedTransferError:
+            progress.report("The transfer broke off; trying again")
+            time.sleep(FIRST_PAUSE_SECONDS * 2**number)
+    try:
+        return attempt()
+    except InterruptedTransferError as error:
+        raise PmvizError(
+            f"{error} Gave up after {ATTEMPTS} attempts; the same command will resume."
+        ) from None
+
+
+def reduce_to_days(download: Callable[[Path], Path], target: Path) -> Path:
+    """Download one file of hours, keep its daily PM2.5 as `target`, and delete the hours."""
+
+    def attempt() -> None:
+        raw = target.parent / "raw"
+        shutil.rmtree(raw, ignore_errors=True)  # what a killed run left
+        raw.mkdir()
+        try:
+            path = download(raw)
+            try:
+                parts = drafts.prepare([path], Options(), raw)["parts"]
+            except PmvizError as error:
+                raise InterruptedTransferError(str(error)) from error
+            (raw / next(iter(parts.values()))["file"]).replace(target)
+        finally:
+            shutil.rmtree(raw, ignore_errors=True)
+
+    if not target.exists():
+        with progress.reporting_to(None):
+            with_retries(attempt)
+    return target

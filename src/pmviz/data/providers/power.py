@@ -1,0 +1,81 @@
+"""NASA POWER: MERRA-2's monthly weather, with no login. It joins ACAG's monthly PM2.5."""
+
+import shutil
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+
+from pmviz import progress
+from pmviz.data import library
+from pmviz.data.intake import files
+from pmviz.data.intake.options import Options
+from pmviz.data.providers import plans
+from pmviz.data.providers.buckets import Bucket
+from pmviz.data.providers.plans import Plan
+from pmviz.errors import PmvizError
+
+BUCKET, STORE = Bucket("nasa-power"), "merra2/spatial/power_merra2_monthly_spatial_utc.zarr/"
+VARIABLES = ("T2M", "PS", "U10M", "V10M")
+
+
+def plan(years: list[int]) -> Plan:
+    found = Plan("acag-monthly", {}, Options(cadence="monthly"), what="NASA POWER's weather")
+    if not (needed := plans.still_needed(found.dataset, years, "weather")):
+        return found
+    sizes: dict[str, int] = {}
+    for prefix in (".z", "time/", "lat/", "lon/", *(f"{name}/" for name in VARIABLES)):
+        sizes |= {
+            key.removeprefix(STORE): size for key, size in BUCKET.listing(STORE + prefix).items()
+        }
+    # Everything but the variables' chunks: the store's description, and its axes.
+    frame = {
+        key: size for key, size in sizes.items() if "/.z" in key or not key.startswith(VARIABLES)
+    }
+    if ".zmetadata" not in frame:
+        raise PmvizError("NASA POWER's bucket does not list its monthly store. It may have moved.")
+    with library.drafting() as scratch, _opened(_copy(frame, scratch)) as store:
+        months = store.indexes["time"].to_period("M")
+        depths = {name: store[name].encoding["chunks"][0] for name in VARIABLES}
+    for year in needed:
+        # A thirteenth step repeats December's date, and holds the year's mean.
+        steps = np.flatnonzero((months.year == year) & ~months.duplicated())
+        chunks = {(name, str(step // depth)) for name, depth in depths.items() for step in steps}
+        wanted = {
+            k: size
+            for k, size in sizes.items()
+            if tuple(k.replace("/", ".").split(".")[:2]) in chunks
+        }
+        found.gaps += [
+            f"{year}-{month:02}" for month in range(1, 13) if month not in months[steps].month
+        ]
+        if wanted:
+            found.years[year] = partial(_download, year, frame | wanted, steps)
+            found.bytes += sum(wanted.values())
+    if not found.years and needed == years:
+        raise PmvizError("NASA POWER has no monthly weather for these years. Try earlier ones.")
+    return found
+
+
+def _copy(sizes: dict[str, int], folder: Path) -> Path:
+    for key, size in sizes.items():
+        if ".." not in key:
+            BUCKET.download(STORE + key, size, folder / "power.zarr" / key)
+    return folder / "power.zarr"
+
+
+def _opened(path: Path) -> xr.Dataset:
+    with files.naming(path):
+        return xr.open_dataset(path, engine="zarr", consolidated=True, zarr_format=2)[
+            list(VARIABLES)
+        ]
+
+
+def _download(year: int, sizes: dict[str, int], steps: np.ndarray, folder: Path) -> list[Path]:
+    for key in progress.track(sizes, f"Downloading POWER's {year}", len(sizes)):
+        path = _copy({key: sizes[key]}, folder)
+    with _opened(path) as store, files.writing():
+        store.isel(time=steps).drop_encoding().drop_attrs().to_netcdf(folder / "power.nc")
+    shutil.rmtree(path)
+    return [folder / "power.nc"]

@@ -1,0 +1,140 @@
+"""What every lesson has: a question, guesses, one control, and an answer computed on the spot."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from pmviz.data.catalogue import SANDBOX
+from pmviz.data.sandbox import air, geography
+from pmviz.errors import one_of
+from pmviz.modelling import evaluation, scores, splitters
+from pmviz.modelling.learners import Boosting, lightgbm_regressor
+from pmviz.modelling.splitters import Split
+from pmviz.store import Result
+from pmviz.studies.base import Study
+from pmviz.studies.tables import ModelTable
+from pmviz.vocabulary import zones
+
+ROWS = 12_000  # few enough for an answer within seconds
+QUICK = Boosting(trees=100, rate=0.1)
+PLACE, WEATHER = ["lat", "lon"], ["t2m", "ps", "u10", "v10"]
+_SITES = 300
+
+
+@dataclass(frozen=True)
+class SandboxRows(Study):
+    """A year of a sandbox planet: every land cell's mean, or every day at some of them."""
+
+    worth_storing = False
+    seed: int
+    dated: bool
+    shares: air.Shares = field(default_factory=air.Shares)
+
+    def needs(self) -> tuple[()]:
+        return ()
+
+    def compute(self) -> Result:
+        ground, year = (
+            geography.surface(self.seed),
+            air.year_of(air.MIDDLE_YEAR, self.seed, self.shares),
+        )
+        land = np.argwhere(ground["land"].to_numpy())
+        if self.dated:
+            land = np.random.default_rng(self.seed).permutation(land)[:_SITES]
+        at = {axis: xr.DataArray(land[:, k], dims="site") for k, axis in enumerate(PLACE)}
+        cells = year.assign(people_near=ground["people"]).isel(at)
+        rows = (cells if self.dated else cells.mean("time")).to_dataframe().reset_index()
+        rows["latitude"] = np.take(zones.ZONES["latitude"], zones.latitude_band(rows["lat"]))
+        return Result(rows=rows.assign(month=rows["time"].dt.month) if self.dated else rows)
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    right_guess: int
+    chart_title: str
+    measure: str  # a column of the vocabulary
+    bars: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Lesson(Study):
+    """Empty `dataset` and `choice` mean the lesson's own first ones."""
+
+    dataset: str = ""
+    seed: int = 0
+    choice: str = ""
+
+    number: ClassVar[int]
+    title: ClassVar[str]
+    question: ClassVar[str]
+    guesses: ClassVar[tuple[str, ...]]
+    control: ClassVar[str]
+    choices: ClassVar[Mapping[str, str]]
+    takeaway: ClassVar[str]
+    discussion: ClassVar[tuple[str, str]]
+    method: ClassVar[str]
+    datasets: ClassVar[tuple[str, ...]] = ("acag-2021", SANDBOX)
+    dated: ClassVar[bool] = False
+
+    def __post_init__(self) -> None:
+        self.settle(
+            dataset=one_of(self.dataset or self.datasets[0], self.datasets, "dataset"),
+            choice=one_of(self.choice or next(iter(self.choices)), self.choices, "choice"),
+        )
+
+    def needs(self) -> tuple[Study, ...]:
+        if self.dataset == SANDBOX:
+            return (SandboxRows(self.seed, self.dated),)
+        return (ModelTable(self.dataset),)
+
+    def preparation(self) -> list[Study]:
+        """The inputs that can be made ready before the class asks for the answer."""
+        return [needed for needed in self.needs() if needed.worth_storing]
+
+    def compute(self, *inputs: Result) -> Result:
+        answer = self.teach(*inputs)
+        bars = pd.DataFrame({"case": list(answer.bars), answer.measure: list(answer.bars.values())})
+        facts = {
+            "text": answer.text,
+            "right_guess": int(answer.right_guess),
+            "title": answer.chart_title,
+        }
+        return Result(bars=bars, facts=facts)
+
+    @abstractmethod
+    def teach(self, *inputs: Any, **_: Any) -> Answer: ...
+
+    def sample(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return rows.sample(min(ROWS, len(rows)), random_state=self.seed).reset_index(drop=True)
+
+    def fits(
+        self,
+        rows: pd.DataFrame,
+        columns: list[str],
+        folds: Mapping[str, Split],
+        boosting: Boosting = QUICK,
+    ) -> list[evaluation.Fit]:
+        learner = partial(lightgbm_regressor, boosting)
+        return evaluation.cross_validate(learner, rows[columns], rows["pm25"], folds, [self.seed])
+
+
+def pooled_r2(rows: pd.DataFrame, fits: list[evaluation.Fit]) -> float:
+    held_out = evaluation.predictions(rows, fits)
+    return scores.score(held_out["pm25"], held_out["predicted"])["r2"]
+
+
+def zone_folds(rows: pd.DataFrame) -> dict[str, Split]:
+    return splitters.grouped_folds(rows["latitude"].astype(str), len(zones.ZONES["latitude"]))
+
+
+def later_days(rows: pd.DataFrame) -> dict[str, Split]:
+    """One fold: the last fifth of the days."""
+    late = rows["time"] > rows["time"].quantile(0.8)
+    return {"Later days": (np.flatnonzero(~late), np.flatnonzero(late))}

@@ -1,0 +1,85 @@
+"""Does another model do better? Five learners, tuned and untuned, a stack, and two baselines."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from pmviz.modelling import evaluation, learners, scores
+from pmviz.modelling.interpolators import InverseDistance, ThinPlate
+from pmviz.modelling.learners import Boosting
+from pmviz.modelling.splitters import inner_folds
+from pmviz.store import Result
+from pmviz.studies.base import Study
+from pmviz.studies.loco import OfRun
+from pmviz.studies.tuning import Tuning
+
+REFERENCE = "LightGBM"
+BOOSTERS = {"LightGBM": learners.lightgbm_regressor, "XGBoost": learners.xgboost_regressor}
+BASELINES = {"IDW of 8 neighbours": InverseDistance, "RBF spline": ThinPlate}
+
+
+@dataclass(frozen=True)
+class Models(OfRun):
+    """One seed of each, so differences of a few hundredths in R² are within chance."""
+
+    def needs(self) -> tuple[Study, ...]:
+        return *super().needs(), *(Tuning(self.run, library) for library in BOOSTERS)
+
+    def compute(self, table: Result, *tunings: Result) -> Result:
+        rows = table.table("rows")
+        columns, folds = self.run.columns(rows), self.run.folds(rows)
+        settings = pd.concat(
+            tuned.table("settings").assign(model=name)
+            for name, tuned in zip(BOOSTERS, tunings, strict=True)
+        )
+
+        def fit(task: tuple[str, str, Callable[[int], Any]]) -> pd.DataFrame:
+            zone, name, learner = task
+            train, test = (rows.iloc[positions] for positions in folds[zone])
+            given = list(rows.filter(["lat", "lon", "month"])) if name in BASELINES else columns
+            predicted = learner(0).fit(train[given], train["pm25"]).predict(test[given])
+            return test[["lat", "lon", "pm25"]].assign(fold=zone, model=name, predicted=predicted)
+
+        tasks = [
+            (zone, name, learner)
+            for zone, (train, _) in folds.items()
+            for name, learner in self._learners(
+                rows.iloc[train], settings[settings["fold"] == zone]
+            ).items()
+        ]
+        held_out = pd.concat(
+            evaluation.in_parallel(fit, tasks, "Fitting every model"), ignore_index=True
+        )
+        by_zone, errors = (
+            scores.scores_by(held_out, ["fold", "model"]),
+            scores.block_errors(held_out),
+        )
+        summary = by_zone.groupby("model", sort=False)[["r2", "mae"]].mean().reset_index()
+        summary["pooled_r2"] = scores.scores_by(held_out, ["model"])["r2"]
+        return Result(
+            scores=by_zone,
+            summary=summary.merge(scores.paired_tests(errors, REFERENCE), "left"),
+            settings=settings.drop(columns="seed"),
+            facts={"blocks": len(errors), "zones_p": scores.zones_differ(errors[REFERENCE])},
+        )
+
+    def _learners(
+        self, training: pd.DataFrame, chosen: pd.DataFrame
+    ) -> dict[str, Callable[[int], Any]]:
+        settings = chosen.set_index("model")[[f.name for f in fields(Boosting)]].to_dict("index")
+        untuned = {name: partial(make, self.run.boosting) for name, make in BOOSTERS.items()}
+        tuned = {
+            f"{name}, tuned": partial(make, Boosting(**settings[name]))
+            for name, make in BOOSTERS.items()
+        }
+
+        def stack(seed: int) -> Any:
+            members = {
+                name: make(seed) for name, make in (tuned | {"forest": learners.forest}).items()
+            }
+            return learners.stack(members, inner_folds(training, self.run.scheme))
+
+        return {**untuned, **tuned, **learners.LEARNERS, "Stack": stack, **BASELINES}

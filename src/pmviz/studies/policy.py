@@ -1,0 +1,47 @@
+"""What model error does to policy: the ranking from held-out predictions, against the true one."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from pmviz.data import catalogue
+from pmviz.errors import PmvizError
+from pmviz.exposure.rankings import LEAST_COVERAGE
+from pmviz.store import Result
+from pmviz.studies.base import Study
+from pmviz.studies.loco import OfRun
+from pmviz.studies.sources import Countries
+
+
+@dataclass(frozen=True)
+class Policy(OfRun):
+    """Both rankings weigh the same rows by the same people, so only the model differs."""
+
+    def needs(self) -> tuple[Study, ...]:
+        return *super().needs(), Countries(catalogue.dataset(self.run.dataset).world)
+
+    def compute(self, table: Result, reference: Result) -> Result:
+        rows, people = table.table("rows"), table.table("people")
+        held_out = self.held_out(rows, self.run.folds(rows), self.run.columns(rows))
+        values = ["pm25", "predicted"]
+        places = people.merge(held_out.groupby(["lat", "lon"], as_index=False)[values].mean())
+        covered = places.groupby("code")["people"].sum()
+        means = places[values].mul(places["people"], axis="index").groupby(places["code"]).sum()
+        means = means.div(covered, axis="index").rename(columns={"pm25": "observed"})
+        means = means[
+            covered / people.groupby("code")["people"].sum()[covered.index] >= LEAST_COVERAGE
+        ]
+        countries = reference.table("places")[["code", "name", "region"]].merge(means.reset_index())
+        if len(countries) < 3:
+            raise PmvizError("The held-out zones cover too few countries to rank. Hold out more.")
+        ranks = countries[["observed", "predicted"]].rank(method="min", ascending=False).astype(int)
+        countries = countries.assign(true_rank=ranks["observed"], model_rank=ranks["predicted"])
+        top = min(20, len(countries) // 3)
+        summary = {
+            "countries": len(countries),
+            "spearman": countries["observed"].corr(countries["predicted"], "spearman"),
+            "median_shift": (ranks["observed"] - ranks["predicted"]).abs().median(),
+            "top": top,
+            "top_found": (ranks <= top).all(axis="columns").sum(),
+        }
+        return Result(countries=countries.sort_values("true_rank"), summary=pd.DataFrame([summary]))

@@ -1,0 +1,148 @@
+"""The Data page's import: choose files, see what was understood, then confirm."""
+
+import re
+import shutil
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from pmviz.data import library
+from pmviz.data.intake import drafts, uploads
+from pmviz.data.intake.options import CADENCES, NATURES
+from pmviz.errors import PmvizError
+from pmviz.ui import show, visitor, work
+
+PREVIEW, STORE = "import preview", "import store"
+
+
+def form() -> None:
+    files = st.file_uploader(
+        "Grids, tables of sites (with a file of coordinates, if they have none), or regions",
+        [suffix for suffix in drafts.SUFFIXES if suffix not in (".zarr", ".shp")],
+        accept_multiple_files=True,
+        help="Zip a Zarr store or a shapefile first.",
+        on_change=_discard,
+    )
+    # A visitor to a served app must never be able to name a path on the server.
+    path = (
+        ""
+        if visitor.is_served()
+        else st.text_input("Or a file or folder on this machine", on_change=_discard)
+        .strip()
+        .strip('"')
+    )
+    first = files[0].name if files else Path(path).name
+    suggestion = (
+        re.sub(r"[^a-z0-9]+", "-", first.partition(".")[0].lower()).strip("-")[:40] or "my-data"
+    )
+    name = st.text_input("Name", placeholder=suggestion, on_change=_discard) or suggestion
+    options = _options()
+    folder = visitor.folder()
+    who = str(folder) if folder else None
+
+    if st.button("Preview", type="primary", disabled=not (files or path)):
+        _discard()
+        try:
+            name, draft = drafts.check_name(name), library.new_draft()
+        except PmvizError as error:
+            st.error(show.literal(str(error)))
+            return
+        st.session_state["draft"] = str(draft), name
+        paths = [_saved(file, draft / f"upload-{k}") for k, file in enumerate(files)]
+        paths += [str(Path(path).expanduser())] if path else []
+        work.start(
+            PREVIEW,
+            uploads.preview,
+            paths=paths,
+            options=options,
+            draft=str(draft),
+            name=name,
+            visitor=who,
+        )
+
+    if done := work.outcome(STORE, "Storing"):
+        st.success(f"Stored as `{done.value}`. Every page that suits it now offers it.")
+    elif previewed := work.outcome(PREVIEW, "Reading"):
+        _confirmation(previewed.value, who)
+
+
+def _options() -> dict[str, Any]:
+    """Named as on the command line, since that is how error messages name them."""
+    with st.expander("Options, for files that leave something unsaid"):
+        left, middle, right = st.columns(3)
+        common: dict[str, Any] = {"on_change": _discard}
+        unset: dict[str, Any] = {"index": None, "placeholder": "From the file", **common}
+        return {
+            "unit": left.text_input("`--unit`", placeholder="ug/m3", **common) or None,
+            "variable": middle.text_input("`--variable`", placeholder="The PM2.5 column", **common)
+            or None,
+            "year": right.number_input("`--year`", 1900, 2100, None, **common),
+            "lat": left.number_input(
+                "`--lat` of a single site", -90.0, 90.0, None, format="%.4f", **common
+            ),
+            "lon": middle.number_input("`--lon`", -180.0, 180.0, None, format="%.4f", **common),
+            "cadence": right.selectbox("`--cadence`", CADENCES, **unset),
+            "day_first": left.selectbox(
+                "Dates such as 01/02/2024",
+                [True, False],
+                format_func=lambda first: "--day-first" if first else "--month-first",
+                **unset,
+            ),
+            "hour_ending": middle.selectbox(
+                "A time marks",
+                [True, False],
+                format_func=lambda end: "--hour-ending" if end else "--hour-beginning",
+                **unset,
+            ),
+            "decimal": right.selectbox("`--decimal` mark", [".", ","], **unset),
+            "nature": left.selectbox(
+                "`--nature`", NATURES, None, placeholder="Not stated", **common
+            ),
+            "wide": middle.checkbox("`--wide`: each column is a site", **common),
+            "dates_from_names": middle.checkbox("`--dates-from-names`", **common),
+            "population": right.checkbox("`--population`: the grid holds people", **common),
+        }
+
+
+def _saved(file: Any, folder: Path) -> str:
+    folder.mkdir()
+    path = folder / re.sub(r"[^\w.() -]", "_", file.name)[-150:]
+    path.write_bytes(file.getbuffer())
+    return str(path)
+
+
+def _confirmation(report: dict[str, list[str]], who: str | None) -> None:
+    draft, name = st.session_state["draft"]
+    with st.container(border=True):
+        st.markdown("**What pmviz understood**")
+        st.text("\n".join(report["understood"]))
+        st.markdown("**What it dropped**")
+        st.text("\n".join(report["dropped"]) or "Nothing.")
+        replace_all = name in library.entries() and st.checkbox(
+            f"`--replace` all that `{name}` holds now, instead of adding to it"
+        )
+        with st.container(horizontal=True):
+            if st.button(f"Store as {show.literal(name)}", type="primary"):
+                work.start(
+                    STORE,
+                    uploads.store,
+                    draft=draft,
+                    name=name,
+                    replace_all=replace_all,
+                    visitor=who,
+                )
+                st.rerun()
+            st.button("Discard", on_click=_discard)
+
+
+def _discard() -> None:
+    """A preview describes the files and options that it was made with, and no others."""
+    jobs = st.session_state.get("jobs", {})
+    if STORE in jobs and not jobs[STORE].finished.is_set():
+        return
+    if PREVIEW in jobs:
+        work.runner().cancel(jobs[PREVIEW], visitor.name())
+    work.clear(PREVIEW, STORE)
+    if draft := st.session_state.pop("draft", None):
+        shutil.rmtree(draft[0], ignore_errors=True)

@@ -1,0 +1,88 @@
+"""Importing in a browser, as the owner and as one of a class."""
+
+import shutil
+import sys
+
+import layouts
+import pandas as pd
+import pytest
+import steps
+from playwright.sync_api import expect
+
+from pmviz import api, environment
+
+# Still loopback, but not the owner's address, so the app behaves as it does for a class.
+CLASS_HOST = "127.0.0.2"
+
+
+@pytest.fixture(autouse=True)
+def tidy_library():
+    yield
+    shutil.rmtree(environment.home() / "datasets", ignore_errors=True)
+
+
+def upload(page, site, path):
+    page.goto(f"{site}/data")
+    page.locator("input[type=file]").set_input_files(path)
+    expect(page.get_by_role("textbox", name="Name")).to_have_attribute("placeholder", path.stem)
+    page.get_by_role("button", name="Preview").click()
+
+
+def store(page):
+    expect(page.get_by_text("What pmviz understood")).to_be_visible()
+    page.get_by_role("button", name="Store as").click()
+    expect(page.get_by_text("Stored as")).to_be_visible()
+
+
+def test_an_analyst_imports_a_grid_and_ranks_its_provinces(site, page, tmp_path):
+    import geopandas
+    import shapely
+
+    boxes = [shapely.box(77, 27, 79, 29), shapely.box(80, 22, 82, 24)]
+    shapes = geopandas.GeoDataFrame({"name": ["*Upper* <b>", "Lower"]}, geometry=boxes, crs=4326)
+    shapes.to_file(tmp_path / "provinces.geojson")
+    (tmp_path / "broken.nc").write_bytes(b"CDF\x01")
+    upload(page, site, tmp_path / "broken.nc")
+    expect(page.get_by_text("broken.nc could not be read")).to_be_visible()
+    for path in (
+        layouts.daily(tmp_path / "mine.nc", "2020-01-01", "2020-12-31", 42),
+        tmp_path / "provinces.geojson",
+    ):
+        upload(page, site, path)
+        store(page)
+    page.goto(f"{site}/countries?dataset=mine&own_regions=provinces")
+    expect(page.get_by_text("2 places tied as the most exposed of 2, with 42.0")).to_be_visible()
+    assert set(pd.read_csv(steps.download(page, "Displayed table, CSV"))["name"]) == {
+        "*Upper* <b>",
+        "Lower",
+    }
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS has a single loopback address")
+def test_a_class_shares_one_address_and_nothing_else(table, serve, browser, tmp_path):
+    api.import_files([layouts.daily(tmp_path / "shared.nc", "2020-01-01", "2020-01-09")], "shared")
+    command = [sys.executable, "-m", "pmviz", "--host", CLASS_HOST, "--port"]
+    with (
+        serve(command, tmp_path, CLASS_HOST) as site,
+        browser.new_context() as first,
+        browser.new_context() as second,
+    ):
+        one, other = first.new_page(), second.new_page()
+        upload(one, site, layouts.daily(tmp_path / "secret.nc", "2020-01-01", "2020-01-09", 77))
+        store(one)
+        expect(one.get_by_text("on this machine")).to_have_count(0)
+        one.get_by_role("button", name="Exposure").click()
+        one.get_by_role("link", name="Extremes").click()
+        steps.choose(one, "Data", "secret")
+        expect(one.get_by_text("9 days above 35.5")).to_be_visible()
+        assert b"secret" in steps.download(one, "Ranking brief").read()
+        one.get_by_role("button", name="Copy a link").click()
+        link = one.get_by_label("Link to this view").input_value()
+        assert link.startswith(f"{site}/extremes?") and "dataset=secret" in link
+
+        other.goto(link)
+        expect(other.get_by_text("which is not offered").first).to_be_visible()
+        other.goto(f"{site}/data?view=remove")
+        expect(other.get_by_text("You have added nothing yet")).to_be_visible()
+        other.goto(f"{site}/data?view=providers")
+        expect(other.get_by_text("only its owner can fetch")).to_be_visible()

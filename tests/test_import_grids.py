@@ -1,0 +1,350 @@
+import errno
+import json
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import geopandas
+import layouts
+import numpy as np
+import pandas as pd
+import pytest
+import shapely
+import xarray as xr
+
+from pmviz import api, environment
+from pmviz.data import catalogue, library
+from pmviz.data.intake import drafts, grid_files
+from pmviz.data.intake.options import Options
+from pmviz.errors import PmvizError
+from pmviz.jobs import cluster
+from pmviz.store import Store
+from pmviz.studies import extremes
+from pmviz.studies.sources import Cells
+from pmviz.studies.tables import ModelTable
+
+
+@pytest.fixture(autouse=True)
+def tidy_library():
+    yield
+    shutil.rmtree(environment.home() / "datasets", ignore_errors=True)
+
+
+def loaded(*paths, year=None, **options):
+    api.import_files(paths, "mine", **options)
+    return api.load("mine", year)["pm25"].load()
+
+
+def test_merra2s_species_add_up_and_hours_become_days(tmp_path):
+    files = [
+        layouts.merra2_day(tmp_path / f"{k}.nc4", f"2020-02-{28 + k}", k + 1) for k in range(2)
+    ]
+    assert loaded(*files)[:, 0, 0].values == pytest.approx(np.array([1, 2]) * (4 + 132.14 / 96.06))
+
+
+def test_cams_is_turned_the_right_way_up_and_a_part_day_is_dropped(tmp_path):
+    grid = layouts.cams("2020-01-01", 2, 10).isel(valid_time=slice(13))
+    grid["pm2p5"].loc[{"latitude": 40, "longitude": 350}] = 99e-9
+    grid.to_netcdf(tmp_path / "data_sfc.nc")
+    with zipfile.ZipFile(tmp_path / "download.zip", "w") as archive:
+        archive.write(tmp_path / "data_sfc.nc", "data_sfc.nc")
+    days = loaded(tmp_path / "download.zip")
+    assert days.sel(lat=[-40, 40], lon=-10).values.tolist() == [pytest.approx([10, 99])]
+
+
+def test_a_forecast_is_laid_out_by_the_time_it_is_valid_for(tmp_path):
+    starts, leads = pd.date_range("2020-01-01", periods=2), pd.to_timedelta(range(0, 24, 3), "h")
+    axes = {
+        "forecast_period": leads,
+        "forecast_reference_time": starts,
+        "latitude": [2.0, 1],
+        "longitude": [1.0, 2],
+    }
+    pm = xr.DataArray(
+        np.ones((8, 2, 2, 2)) * np.reshape([1e-8, 3e-8], (2, 1, 1)),
+        axes,
+        attrs={"units": "kg m**-3"},
+    )
+    pm.assign_coords(valid_time=pm["forecast_reference_time"] + pm["forecast_period"]).to_dataset(
+        name="pm2p5"
+    ).to_netcdf(tmp_path / "f.nc")
+    assert loaded(tmp_path / "f.nc")[:, 0, 0].values == pytest.approx([10, 30])
+
+
+def test_acag_takes_its_year_from_its_name_and_its_fill_value_is_missing(tmp_path):
+    grid = loaded(layouts.acag(tmp_path / "V6GL03.CNNPM25.0p10.GL.202301-202312.nc", 5))
+    assert list(catalogue.dataset("mine").periods) == [2023]
+    assert grid.isnull().sum() == 1 and grid.min() == pytest.approx(5.1)
+
+
+def test_zarr_and_geotiff_give_what_netcdf_gives(tmp_path):
+    import rioxarray  # noqa: F401
+
+    year = layouts.field(["2020"], 20, units="ug/m3") + xr.DataArray(np.arange(7.0), dims="lat")
+    year.assign_attrs(units="ug/m3").to_dataset(name="pm25").to_zarr(
+        tmp_path / "a.zarr", consolidated=False
+    )
+    north_up = year[0, ::-1].rename(lat="y", lon="x").drop_vars("time")
+    north_up.rio.write_crs(4326).rio.to_raster(tmp_path / "pm25_2020.tif")
+    xr.testing.assert_allclose(
+        loaded(tmp_path / "a.zarr", cadence="annual").drop_attrs(), year.drop_attrs()
+    )
+    xr.testing.assert_allclose(
+        loaded(tmp_path / "pm25_2020.tif", unit="ug/m3", replace=True).drop_attrs(),
+        year.drop_attrs(),
+    )
+
+
+def test_the_ground_is_taken_from_several_levels(tmp_path):
+    days = layouts.field(["2020-01-01", "2020-01-02"], 1)
+    levels = days * xr.DataArray([3.0, 30], {"lev": [0.2, 0.99]})
+    levels.assign_attrs(units="ug m-3").to_dataset(name="PM25").to_netcdf(tmp_path / "a.nc")
+    assert loaded(tmp_path / "a.nc").mean() == 30
+
+
+def test_era5_weather_is_joined_on_place_and_time(core, tmp_path):
+    months = pd.date_range("2019-01-01", periods=24, freq="MS")
+    layouts.field(months, 30, units="ug/m3").to_dataset(name="pm25").to_netcdf(tmp_path / "pm.nc")
+    t2m = layouts.field(
+        months + pd.Timedelta(hours=6),
+        273.15 + np.arange(24),
+        ("valid_time", "latitude", "longitude"),
+        np.arange(40, 10, -4.0),
+        np.arange(60, 100, 4.0),
+    )
+    t2m = t2m + t2m["longitude"] / 100
+    final = t2m["valid_time"] < np.datetime64("2020-10-01")
+    versions = xr.concat([t2m.where(final), t2m.where(~final)], pd.Index([1, 5], name="expver"))
+    versions.to_dataset(name="t2m").to_netcdf(tmp_path / "era5.nc")
+    api.import_files([tmp_path / "pm.nc"], "mine")
+    api.import_files([tmp_path / "era5.nc"], "mine")
+    rows = api.run(ModelTable("mine")).table("rows")
+    expected = (rows["year"] - 2019) * 12 + rows["month"] - 1 + rows["lon"] / 100
+    assert len(rows) > 1000 and rows["t2m"].to_numpy() == pytest.approx(
+        expected.to_numpy(), abs=1e-3
+    )
+    assert "u10" not in rows  # climate normals are never mixed with a dataset's own weather
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda grid: grid.rename(pm25="pm10"), "no PM2.5. It holds: pm10"),
+        (lambda grid: grid.rename(pm25="t2m"), "no PM2.5. It holds: t2m"),
+        (lambda grid: grid.rename(pm25="DUSMASS25"), "all five species"),
+        (lambda grid: grid.assign(pm25=grid["pm25"].assign_attrs(units="ppb")), "unit 'ppb'"),
+        (
+            lambda grid: grid.assign(pm25=grid["pm25"].assign_attrs(units="kg m-3")),
+            "not believable",
+        ),
+        (lambda grid: grid.assign(pm25=grid["pm25"].drop_attrs()), "does not give the unit"),
+        (lambda grid: grid.isel(lat=[0, 1, 2, 5]), "not evenly spaced"),
+        (lambda grid: grid.isel(time=0), "--cadence"),
+    ],
+)
+def test_a_bad_grid_names_its_cause(tmp_path, change, cause):
+    change(xr.load_dataset(layouts.daily(tmp_path / "a.nc", "2020-01-01", "2020-01-05"))).to_netcdf(
+        tmp_path / "b.nc"
+    )
+    with pytest.raises(PmvizError, match=cause):
+        loaded(tmp_path / "b.nc")
+    assert not library.entries()
+
+
+@pytest.mark.parametrize("format", ["NETCDF4", "NETCDF3_64BIT"])
+def test_a_truncated_file_is_refused(tmp_path, format):
+    path = layouts.daily(tmp_path / "a.nc", "2020-01-01", "2020-03-01")
+    xr.load_dataset(path).drop_encoding().to_netcdf(path, format=format)
+    assert loaded(path).mean() == 20
+    path.write_bytes(path.read_bytes()[:-3000])
+    with pytest.raises(PmvizError, match="truncated"):
+        loaded(path)
+
+
+def test_a_grid_past_the_limit_is_refused_from_its_header(tmp_path, monkeypatch):
+    monkeypatch.setattr(grid_files, "MOST_GRID_CELLS", 50)
+    with pytest.raises(PmvizError, match="comes to 63, and the limit is 50"):
+        loaded(layouts.daily(tmp_path / "a.nc", "2020-01-01", "2020-01-05"))
+
+
+def test_adding_a_year_computes_only_that_year(core, tmp_path, monkeypatch):
+    api.import_files([layouts.daily(tmp_path / "a.nc", "2019-01-01", "2019-12-31", 40)], "mine")
+    api.run(api.Extremes("mine"))
+    computed, compute = [], extremes.GridIndices.compute
+    monkeypatch.setattr(
+        extremes.GridIndices,
+        "compute",
+        lambda s, *inputs: computed.append(s.year) or compute(s, *inputs),
+    )
+    api.import_files(
+        [tmp_path / "a.nc", layouts.daily(tmp_path / "b.nc", "2020-01-01", "2020-12-31", 50)],
+        "mine",
+    )
+    nepal = api.run(api.Extremes("mine")).table("countries").query("code == 'NPL'")
+    assert computed == [2020] and nepal["days_over"].tolist() == pytest.approx([365, 366])
+
+
+def test_more_days_join_a_year_but_never_change_it(tmp_path):
+    loaded(layouts.daily(tmp_path / "a.nc", "2019-12-30", "2020-01-05"))
+    assert len(loaded(layouts.daily(tmp_path / "b.nc", "2020-01-04", "2020-01-09"))) == 11
+    with pytest.raises(PmvizError, match="other values for 2020-01-09"):
+        loaded(layouts.daily(tmp_path / "c.nc", "2020-01-09", "2020-01-20", 21))
+    assert len(api.load("mine")["time"]) == 11
+
+
+@pytest.mark.parametrize("fatal_step", range(4))
+def test_a_kill_at_any_step_leaves_the_old_dataset_or_the_new(tmp_path, fatal_step):
+    loaded(layouts.daily(tmp_path / "old.nc", "2020-01-01", "2020-01-05", 10))
+    new = layouts.daily(tmp_path / "new.nc", "2019-12-30", "2020-01-05", 30)
+    code = f"""
+import itertools, os
+from pmviz import api
+from pmviz.data import library
+steps, move = itertools.count(-1), library._move
+def dying_move(*paths):
+    move(*paths)
+    if next(steps) == {fatal_step - 1}:
+        os._exit(9)
+library._move = dying_move
+api.import_files([{str(new)!r}], "mine", replace=True)
+"""
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 9
+    days = api.load("mine")["pm25"]
+    assert (len(days), float(days.mean())) == ((7, 30) if fatal_step == 3 else (5, 10))
+    assert len(loaded(new, replace=True)) == 7
+
+
+def test_a_full_disk_leaves_what_was_stored(tmp_path, monkeypatch):
+    loaded(layouts.daily(tmp_path / "old.nc", "2020-01-01", "2020-01-05"))
+    with library.drafting() as draft:
+        drafts.prepare(
+            [layouts.daily(tmp_path / "new.nc", "2020-01-06", "2020-01-09")], Options(), draft
+        )
+
+        def full(_):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+        monkeypatch.setattr(os, "fsync", full)
+        with pytest.raises(OSError, match="No space"):
+            drafts.confirm(draft, "mine")
+    assert api.load("mine")["pm25"].count() == 5 * 63
+
+
+def test_two_imports_at_once_both_arrive(tmp_path):
+    files = [layouts.daily(tmp_path / f"{m}.nc", f"2020-0{m}-01", f"2020-0{m}-10") for m in (1, 2)]
+    running = [
+        subprocess.Popen([sys.executable, "-m", "pmviz", "import", f, "--name", "mine"])
+        for f in files
+    ]
+    assert [process.wait() for process in running] == [0, 0] and len(api.load("mine")["time"]) == 20
+
+
+def test_a_cluster_gives_the_same_files_and_figures(core, tmp_path):
+    from distributed import LocalCluster
+
+    path = layouts.daily(
+        tmp_path / "a.nc", "2019-01-01", "2020-12-31", np.random.default_rng(0).gamma(3, 9, 731)
+    )
+    api.import_files([path], "here")
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as local:
+        with cluster.scheduler(local.scheduler_address):
+            api.import_files([path], "there")
+            there = api.run(api.Extremes("there")).table("countries")
+        assert local.scheduler.n_tasks == 4  # two years imported, and two counted
+    assert library.entry("here").manifest["parts"] == library.entry("there").manifest["parts"]
+    pd.testing.assert_frame_equal(
+        there.assign(dataset="here"), api.run(api.Extremes("here")).table("countries")
+    )
+
+
+def test_a_visitors_upload_and_its_results_are_theirs_alone(core, tmp_path):
+    import contextvars
+
+    loaded(layouts.daily(tmp_path / "shared.nc", "2020-01-01", "2020-01-05"))
+
+    def as_visitor():
+        library.visitor.set(tmp_path / "visitor")
+        api.import_files(
+            [layouts.daily(tmp_path / "own.nc", "2020-01-01", "2020-01-05", 7)], "secret"
+        )
+        api.run(Cells("secret"), Store.open(tmp_path / "visitor"))
+        for forbidden in (
+            lambda: library.remove("mine"),
+            lambda: loaded(tmp_path / "own.nc", replace=True),
+        ):
+            with pytest.raises(PmvizError, match="shared"):
+                forbidden()
+        return Cells("secret").key
+
+    key = contextvars.copy_context().run(as_visitor)
+    assert list(library.entries()) == ["mine"] and not Store.open().get(key)
+
+
+def test_format_1_opens(empty_home):
+    """Written out by hand, so that a change to the writer cannot hide a change of format."""
+    folder = empty_home / "datasets" / "dataset-old"
+    folder.mkdir(parents=True)
+    layouts.daily(folder / "abc.nc", "2020-01-01", "2020-01-05")
+    part = {"file": "abc.nc", "first": "2020-01-01", "last": "2020-01-05", "days": 5}
+    manifest = {
+        "format": 1,
+        "kind": "grid",
+        "cadence": "daily",
+        "nature": "imported",
+        "provider": "x",
+    }
+    (folder / "dataset.json").write_text(json.dumps(manifest | {"parts": {"pm25-2020": part}}))
+    assert api.load("old")["pm25"].mean() == 20
+
+
+@pytest.mark.parametrize("file", ["r.geojson", "r.gpkg", "r.zip"])
+def test_regions_in_any_crs_match_the_population_grid(core, tmp_path, file):
+    from pmviz.data.readers import earth
+
+    boxes = [shapely.box(77, 27, 79, 29), shapely.box(76, 12, 78, 14)]
+    shapes = geopandas.GeoDataFrame(
+        {"NAME_0": "India", "NAME_1": ["=North", "Sud"]}, geometry=boxes, crs=4326
+    ).to_crs(3857)
+    shapes.to_file(tmp_path / file.replace("zip", "shp.zip"))
+    table = api.rank(regions=next(tmp_path.glob("r.*"))).set_index("name")
+    people = earth.people(core).sel(lat=slice(27, 29), lon=slice(77, 79))
+    pm25 = api.load("acag-2021")["pm25"][0].sel(lat=slice(27, 29), lon=slice(77, 79)).to_numpy()
+    expected = np.average(np.kron(pm25, np.ones((2, 2))), weights=np.kron(people, np.ones((5, 5))))
+    assert table.loc["=North", ["pm25_mean", "population"]].tolist() == pytest.approx(
+        [expected, float(people.sum())], rel=1e-3
+    )
+    assert table["rank"].tolist() == [1, 2] and set(table["country"]) == {"IND"}
+
+
+def test_a_file_that_points_at_another_is_not_followed(tmp_path):
+    geopandas.GeoDataFrame(geometry=[shapely.box(0, 0, 1, 1)], crs=4326).to_file(
+        tmp_path / "private.geojson"
+    )
+    source = f"<SrcDataSource>{tmp_path / 'private.geojson'}</SrcDataSource>"
+    layer = f'<OGRVRTLayer name="private">{source}</OGRVRTLayer>'
+    pointer = f"<OGRVRTDataSource>{layer}</OGRVRTDataSource>"
+    for name in ("a.geojson", "a.gpkg", "a.tif"):
+        (tmp_path / name).write_text(pointer)
+        with pytest.raises(PmvizError, match="could not be read") as refusal:
+            api.import_files([tmp_path / name], "mine")
+        assert str(tmp_path) not in str(refusal.value)
+
+
+def test_another_population_grid_is_used_for_its_nearest_year(core, tmp_path):
+    for year, lat in {2000: 12.75, 2020: 28.75}.items():
+        people = layouts.field(
+            [f"{year}"], 0, lat=np.arange(10.25, 30, 0.5), lon=np.arange(75.25, 80, 0.5)
+        )
+        people.loc[{"lat": lat, "lon": 77.25}] = 1e6
+        people.to_dataset(name="count").to_netcdf(tmp_path / f"{year}.nc")
+    api.import_files(list(Path(tmp_path).glob("2*.nc")), "people", population=True)
+    india = api.rank(population="people").iloc[0]
+    delhi = api.load("acag-2021")["pm25"].sel(lat=slice(28.5, 29), lon=slice(77, 77.5)).mean()
+    assert india[["pm25_mean", "population"]].tolist() == pytest.approx(
+        [float(delhi), 1e6], rel=1e-3
+    )
