@@ -22,6 +22,7 @@ SECTIONS = {
         "explanations": "Explanations",
         "classroom": "Classroom",
     },
+    "Stations": {"local": "Local models", "pollutants": "Pollutants", "forecast": "Forecast"},
 }
 
 

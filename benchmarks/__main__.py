@@ -4,7 +4,7 @@ import platform
 import sys
 import tempfile
 
-NAMES = ("core_pack", "pages", "loco", "indices", "lessons", "tuning", "scale")
+NAMES = ("core_pack", "pages", "loco", "indices", "lessons", "tuning", "scale", "local")
 
 print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, {sys.version.split()[0]}")
 with tempfile.TemporaryDirectory() as home:

@@ -10,6 +10,7 @@ from benchmarks import client
 from benchmarks.timing import Figures
 from pmviz.studies.base import run
 from pmviz.studies.profile import EverySource
+from pmviz.studies.tables import ModelTable
 
 CONTROLS = {
     "map": ["Show", "Standard"],
@@ -19,11 +20,13 @@ CONTROLS = {
     "trends": ["Data", "Period of the map and table"],
     "transfer": ["Show", "Zone"],
     "explanations": ["Show", "Zone for features and dependence"],
+    "local": ["Learner"],
+    "classroom": ["Seed"],
 }
 
 
 def measure() -> Figures:
-    run(EverySource())
+    run(EverySource()), run(ModelTable())
     with sync_playwright() as playwright, client.server() as port:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page, start = browser.new_page(), time.perf_counter()

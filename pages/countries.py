@@ -36,7 +36,7 @@ with st.sidebar:
     top = link.choice(
         "List", {0: "Every country"} | {n: f"The top {n}" for n in (10, 20, 50)}, "top"
     )
-    if about.kind == "grid":
+    if about.kind == "grid" and about.has_years:
         standard = controls.standard()
         above = above_column(standard.annual)
         measures = {"mean": "Average concentration", "above": "Share of people above the standard"}
@@ -57,8 +57,13 @@ table = ranked(selection)
 provenance = methods.ranking(table)
 overall = ranking(countries, selection, level="world").iloc[0]
 together = f" All {len(table)} together averaged {words.concentration(overall['pm25_mean'])}"
+if overall["coverage"] < 0.9:
+    together = (
+        f" The {words.percent(overall['coverage'])} of people who have data averaged "
+        f"{words.concentration(overall['pm25_mean'])}"
+    )
 together += (
-    f", and {words.percent(overall[above])} of their people lived above {standard.phrase}."
+    f", and {words.percent(overall[above])} of them lived above {standard.phrase}."
     if above
     else "."
 )
@@ -102,7 +107,7 @@ st.caption(
     "its people is listed last, without a rank."
 )
 columns = ["rank", "name", "income_group", "region", "pm25_mean", "population"]
-columns += [above, "coverage"] if above else []
+columns += [above, "coverage"] if about.kind == "grid" else []
 everyone = Selection(latest_income=selection.latest_income)
 ranking_table.show_with_exports(table.iloc[: top or None], lambda: ranked(everyone), columns, by)
 show.method(provenance)

@@ -9,7 +9,7 @@ from pmviz.studies import methods, rankings
 from pmviz.studies.exposure import Exposure
 from pmviz.studies.sources import Cells
 from pmviz.ui import controls, exposure_map, link, mapping, show, work
-from pmviz.vocabulary.standards import above_column
+from pmviz.vocabulary.standards import STANDARDS, above_column
 from pmviz.vocabulary.zones import SCHEMES, ZONES
 
 st.title("Map", anchor=False)
@@ -54,9 +54,13 @@ if not isinstance(study, Exposure):  # a provider's series has countries, but no
     show.method(provenance)
     st.stop()
 
+# Annual standards say nothing about the mean of a few weeks.
+layers = {
+    name: label for name, label in exposure_map.LAYERS.items() if about.has_years or name != "above"
+}
 with st.sidebar:
-    layer = link.choice("Show", exposure_map.LAYERS, "layer", widget=st.radio)
-    standard = controls.standard()
+    layer = link.choice("Show", layers, "layer", widget=st.radio)
+    standard = controls.standard() if about.has_years else STANDARDS["who"]
     by_zone, by_cell = result.table("zones"), layer != "countries"
     scheme = link.choice(
         "Kind of climate zone", {s: SCHEMES[s] for s in by_zone["scheme"]}, "scheme"
@@ -74,11 +78,14 @@ if zones and not country:
     chosen = by_zone[by_zone["zone"].isin(zones)]
     mean, share = np.average(chosen[["pm25_mean", above]], axis=0, weights=chosen["population"])
     where = f"In the world's {words.listed(zones)} zone{'s' * (len(zones) > 1)}"
+sentence = f"{where}, people breathe {words.concentration(mean)} on average"
+sentence += (
+    f", and {words.percent(share)} live above {standard.phrase}."
+    if about.has_years
+    else f" over {about.period}."
+)
 show.finding(
-    f"{where}, people breathe {words.concentration(mean)} on average, and "
-    f"{words.percent(share)} live above {standard.phrase}."
-    if everyone["coverage"] > 0
-    else f"These data have no value for {everyone['name']}.",
+    sentence if everyone["coverage"] > 0 else f"These data have no value for {everyone['name']}.",
     provenance,
 )
 
@@ -93,11 +100,16 @@ exposure_map.draw(view, result, cells, exposure_map.choose_clicked)
 if place and cells:
     exposure_map.place_card(cells, *place)
 if country:
-    exposure_map.country_card(countries, country, standard)
+    exposure_map.country_card(countries, country, standard if about.has_years else None)
 else:
     st.caption("Click a country to zoom in, see its figures and read single cells.")
 exposure_map.downloads(study, countries, provenance)
 
 st.subheader("By climate zone", anchor=False)
-show.table(by_zone, "Zones", provenance, ["zone", "population", "pm25_mean", "land_mean", above])
+show.table(
+    by_zone,
+    "Zones",
+    provenance,
+    ["zone", "population", "pm25_mean", "land_mean", *[above] * about.has_years],
+)
 show.method(provenance)

@@ -11,7 +11,7 @@ from pmviz.ui import controls, link, show, work
 st.title("Country profile", anchor=False)
 with st.sidebar:
     choices = st.container()
-    needs = "total PM2.5 for real, whole countries"
+    needs = "annual means of total PM2.5 for real, whole countries"
     about = controls.dataset(profile.suits, controls.ranking_default(), needs)
     year = controls.year(about)
     standard = controls.standard()
@@ -36,6 +36,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
     with button:
         brief = {"html": lambda: briefs.country_brief(subject, with_map)}
         show.buttons(brief, f"Brief {code}", level.provenance, "Country brief,")
+for study in subject.own_studies:
+    work.need(study, type(study).__name__)
 work.need(profile.EverySource(), "Provinces, the yearly series and each source's value")
 
 for start in range(0, len(rest) + 1, 2):

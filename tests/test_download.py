@@ -1,5 +1,8 @@
 import hashlib
+import io
+import sys
 import threading
+import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -86,3 +89,14 @@ def test_an_incomplete_mirror_names_the_missing_file(pack, monkeypatch, tmp_path
     monkeypatch.setenv("PMVIZ_MIRROR", str(tmp_path))
     with pytest.raises(PackUnavailableError, match=r"has no demo/a b\.bin"):
         download.fetch(pack)
+
+
+def test_a_file_is_taken_out_of_a_zip_at_its_public_address(server, pack, monkeypatch):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as file:
+        file.writestr("inner/data.bin", b"member")
+    monkeypatch.setattr(sys.modules[__name__], "CONTENT", archive.getvalue())
+    member = PackFile(
+        "data.bin", 6, hashlib.sha256(b"member").hexdigest(), server.url, "inner/data.bin"
+    )
+    assert (download.fetch(Pack("zipped", (member,))) / "data.bin").read_bytes() == b"member"

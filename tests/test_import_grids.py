@@ -348,3 +348,31 @@ def test_another_population_grid_is_used_for_its_nearest_year(core, tmp_path):
     assert india[["pm25_mean", "population"]].tolist() == pytest.approx(
         [float(delhi), 1e6], rel=1e-3
     )
+
+
+def test_a_regional_grid_never_passes_for_the_world(core, tmp_path):
+    years = pd.date_range("2010-01-01", periods=6, freq="YS")
+    layouts.field(years, np.arange(60, 30, -5), units="ug/m3").to_dataset(name="pm25").to_netcdf(
+        tmp_path / "a.nc"
+    )
+    api.import_files([tmp_path / "a.nc"], "mine")
+    slopes = (
+        api.run(api.Trends("mine")).table("slopes").query("window == 'whole'").set_index("code")
+    )
+    assert slopes.at["NPL", "slope"] == pytest.approx(-5) and not {"World", "Asia"} & set(
+        slopes.index
+    )
+    assert api.rank("mine", level="world")["rank"].isna().all()
+
+
+def test_a_short_record_gets_no_brief_and_a_region_beyond_it_is_still_listed(core, tmp_path, pmviz):
+    api.import_files([layouts.daily(tmp_path / "a.nc", "2020-01-01", "2020-01-20")], "mine")
+    assert "annual means" in pmviz("brief", "Nepal", "--dataset", "mine").stderr
+    boxes = [shapely.box(77, 27, 79, 29), shapely.box(76, 12, 78, 14)]
+    geopandas.GeoDataFrame({"name": ["In", "Out"]}, geometry=boxes, crs=4326).to_file(
+        tmp_path / "r.geojson"
+    )
+    assert api.rank("mine", regions=tmp_path / "r.geojson")["rank"].notna().tolist() == [
+        True,
+        False,
+    ]

@@ -224,3 +224,12 @@ def test_a_wide_workbook_takes_coordinates_from_a_second_file_and_is_ranked(
     )
     assert found["country"] == "THA" and "without coordinates" in report["dropped"][-1]
     library.remove("thai")
+
+
+def test_monthly_sites_are_ranked_by_a_mean_that_weighs_months_by_length(core, tmp_path):
+    months = pd.DataFrame({"year": 2021, "month": range(1, 13), "pm25": [1, 366, *[1] * 10]})
+    months.to_csv(tmp_path / "m.csv", index=False)
+    api.import_files([tmp_path / "m.csv"], "months", lat=27.7, lon=85.3)
+    table = api.rank("months", level="site")
+    library.remove("months")
+    assert table["pm25_mean"].item() == pytest.approx(29) and "days_over" not in table

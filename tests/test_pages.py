@@ -41,6 +41,22 @@ VIEWS = [
     *(("extremes", {"view": view}) for view in ("countries", "ranking", "years", "place")),
     *(("trends", {"view": view}) for view in ("map", "decades", "seasons", "fires")),
     *(("explanations", {"view": view}) for view in ("dependence", "map", "partial", "xgboost")),
+    *(
+        ("local", query)
+        for query in [
+            {"view": "leading"},
+            {"learner": "lightgbm"},
+            {"learner": "xgboost"},
+            {"dataset": "china", "view": "surface"},
+        ]
+    ),
+    *(
+        ("forecast", {"dataset": d, "view": v})
+        for d in ("bth", "cities")
+        for v in ("skill", "drivers", "bias")
+    ),
+    ("map", {"dataset": "china-corrected"}),
+    *(("forecast", {"view": "ensemble", "fields": name}) for name in ("beijing", "sandbox")),
     ("transfer", {"view": "better"}),
     ("transfer", {"run": "koppen"}),
     *(
@@ -93,7 +109,7 @@ sys.path.insert(0, {str(environment.APP_ROOT / "tests")!r})
 import test_pages
 for name in test_pages.PAGES:
     test_pages.opened(name)
-heavy = "lightgbm sklearn shap geopandas rasterio torch".split()
+heavy = "lightgbm sklearn shap geopandas rasterio torch numba xgboost".split()
 print(*(name for name in heavy if name in sys.modules))
 """
     outcome = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)

@@ -21,7 +21,7 @@ from pmviz.studies import rankings as sources
 from pmviz.studies.base import Study, run
 from pmviz.studies.explanations import Explanations
 from pmviz.studies.exposure import Exposure
-from pmviz.studies.extremes import Extremes
+from pmviz.studies.extremes import Extremes, SiteMeans
 from pmviz.studies.loco import Loco
 from pmviz.studies.regions import OwnRanking
 from pmviz.studies.seasons import Seasons
@@ -92,6 +92,8 @@ def rank(
         if wants_days:
             Extremes(about.name, limit)  # refuses a dataset without days, or a wild threshold
         study = OwnRanking(about.name, year, _imported_regions(regions), population or "", limit)
+    elif about.kind == "sites" and not about.has_days and by == "pm25_mean" and threshold is None:
+        study = SiteMeans(about.name)
     elif wants_days or (about.has_days and "above" not in by):
         study = sources.daily_study(
             about, year, DEFAULT_THRESHOLD if threshold is None else threshold

@@ -15,6 +15,7 @@ from playwright.sync_api import expect
 from pmviz import api, environment
 from pmviz.figures import colours, maps, words
 from pmviz.studies.loco import Loco
+from pmviz.studies.stations.local import Local
 
 CLEANEST, DIRTIEST = colours.HEAT[0], colours.HEAT[-1]
 
@@ -185,3 +186,19 @@ def test_a_long_run_survives_a_page_change_spares_others_and_can_be_cancelled(si
     expect(page.get_by_text("Fitting folds")).to_be_visible()
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("Cancelled.")).to_be_visible()
+
+
+def test_a_click_shows_a_sites_samples_and_a_forecast_has_its_map(site, page):
+    real_pack("chemistry"), real_pack("beijing")
+    page.goto(f"{site}/local")
+    sites = api.run(Local()).table("sites")
+    northmost, view = sites.loc[sites["lat"].idxmax()], maps.around(sites)
+    page.get_by_test_id("stDeckGlJsonChart").scroll_into_view_if_needed()
+    expect(steps.hover(page, northmost["lat"], northmost["lon"], view)).to_be_visible()
+    page.mouse.click(*steps.point(page, northmost["lat"], northmost["lon"], view))
+    expect(page.get_by_text("samples of other sites")).to_be_visible()
+
+    page.goto(f"{site}/forecast?view=one&day=2016-12-19&hour=8&site=Dongsi")
+    expect(page.get_by_text("chance of passing 75")).to_be_visible()
+    expect(page.get_by_text("What happened")).to_be_visible()
+    assert steps.download(page, "GeoTIFF").read(2) == b"II"

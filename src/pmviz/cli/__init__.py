@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from pmviz.cli import dashboard, data, exports, imports, rank, studies, terminal
+from pmviz.cli import dashboard, data, exports, imports, rank, stations, studies, terminal
 from pmviz.errors import PmvizError
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -19,7 +19,7 @@ cli.command()(imports.remove)
 cli.command()(rank.rank)
 cli.command()(exports.brief)
 cli.command()(exports.export)
-cli.add_typer(studies.run, name="run")
+cli.add_typer(stations.run, name="run")
 cli.command()(studies.build)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from pmviz.cli import terminal
-from pmviz.errors import PackUnavailableError, PmvizError, one_of
+from pmviz.errors import PmvizError, one_of
 from pmviz.vocabulary.standards import STANDARDS
 
 Year = Annotated[int | None, typer.Option(help="By default, the latest.")]
@@ -33,12 +33,13 @@ def brief(
     def get(study: Study) -> Result | None:
         try:
             return api.run(study)
-        except PackUnavailableError:
+        except PmvizError:  # no pack, or no answer from these data: the brief does without
             return None
 
     if dataset and not profile.suits(catalogue.dataset(dataset)):
         raise PmvizError(
-            f"{dataset} does not give total PM2.5 for real countries. Try acag-history."
+            f"{dataset} does not give annual means of total PM2.5 for real countries. Try "
+            "acag-history."
         )
     ranking = api.rank(dataset, year)
     code = profile.find_country(ranking, country)

@@ -26,6 +26,7 @@ class PackFile:
     bytes: int
     sha256: str
     url: str
+    member: str = ""  # where the address is a zip file, the file's path in it
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,8 @@ class Dataset(Credit):
     first: date
     last: date
     pack: str | None = None
+    second_pack: str | None = None
+    made_by: str | None = None  # module:class under pmviz.studies, for data that pmviz derives
     reader: str | None = None  # module:function under pmviz.data.readers
     world: str = EARTH
     caveat: str = ""
@@ -90,7 +93,14 @@ class Dataset(Credit):
 
     @property
     def period(self) -> str:
-        return Period(self.first, self.last).label
+        """Of an imported record, only the whole years, since only those are used."""
+        used = list(self.periods.values()) if self.whole_years else [Period(self.first, self.last)]
+        return Period(used[0].first, used[-1].last).label
+
+    @property
+    def has_years(self) -> bool:
+        """Whether its means are annual, as annual standards and health effects assume."""
+        return all(period.days >= 365 for period in self.periods.values())
 
     @property
     def label(self) -> str:

@@ -1,7 +1,11 @@
 """Fetch a pack from its public addresses or from a mirror. Only verified files are kept."""
 
+import io
 import logging
 import shutil
+import zipfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
@@ -77,6 +81,13 @@ def _copy(source: str, target: str, _: object) -> None:
     shutil.copyfile(source, target)
 
 
+def _from_zip(download: Callable[..., None], member: str, url: str, target: str, _: object) -> None:
+    content = io.BytesIO()
+    download(url, content, None)
+    with zipfile.ZipFile(content) as archive:
+        Path(target).write_bytes(archive.read(member))
+
+
 def _retrieve(pack: Pack, file: PackFile, folder: Path) -> None:
     import pooch
     import requests
@@ -86,6 +97,8 @@ def _retrieve(pack: Pack, file: PackFile, folder: Path) -> None:
     if _is_url(address) and environment.offline():
         raise PackUnavailableError(_offline_message(pack))
     downloader = pooch.HTTPDownloader(timeout=TIMEOUTS) if _is_url(address) else _copy
+    if file.member and address == file.url:
+        downloader = partial(_from_zip, downloader, file.member)
     try:
         pooch.retrieve(address, file.sha256, file.name, folder, downloader=downloader)
         return
@@ -95,7 +108,7 @@ def _retrieve(pack: Pack, file: PackFile, folder: Path) -> None:
         cause = f"the connection to {urlsplit(address).hostname} failed or was cut. {REMEDY}"
     except FileNotFoundError:
         cause = f"the folder that PMVIZ_MIRROR names has no {pack.name}/{file.name}."
-    except ValueError:
+    except (ValueError, KeyError, zipfile.BadZipFile):
         cause = "its checksum was wrong, so it was discarded. Try again, or use another mirror."
     raise PackUnavailableError(
         f"This needs the {pack.name} pack, but {file.name} could not be fetched: {cause}"

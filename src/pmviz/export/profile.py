@@ -145,13 +145,14 @@ def _trend(profile: Profile) -> Iterator[Section]:
 
 
 def _season(profile: Profile) -> Iterator[Section]:
-    for name in (*SITE_DATASETS, "cesm-seasons"):
+    own = [study.dataset for study in profile.own_studies if isinstance(study, seasons.Seasons)]
+    for name in (*own, *SITE_DATASETS, "cesm-seasons"):
         rows = profile.mine(seasons.Seasons(name), "months", with_peers=True)
         if len(rows) and profile.code in rows["code"].to_numpy():
-            table, own = _lines(profile, rows, "month"), rows[rows["code"] == profile.code]
-            cycle = own.set_index("month")["pm25_mean"]
+            table, mine = _lines(profile, rows, "month"), rows[rows["code"] == profile.code]
+            cycle = mine.set_index("month")["pm25_mean"]
             text = (
-                f"{_whose(own.iloc[0])}, {MONTH_NAMES[cycle.idxmax() - 1]} is the worst month, at "
+                f"{_whose(mine.iloc[0])}, {MONTH_NAMES[cycle.idxmax() - 1]} is the worst month, at "
                 f"{words.concentration(cycle.max())}, and {MONTH_NAMES[cycle.idxmin() - 1]} the "
                 f"best, at {words.concentration(cycle.min())}."
             )
@@ -161,15 +162,18 @@ def _season(profile: Profile) -> Iterator[Section]:
 
 
 def _extremes(profile: Profile) -> Iterator[Section]:
-    for name in SITE_DATASETS:
+    own = [study.dataset for study in profile.own_studies if isinstance(study, Extremes)]
+    for name in (*own, *SITE_DATASETS):
         rows = profile.mine(Extremes(name), "countries")
-        if len(rows) and len(rows := rows[rows["sites"] > 0]):
+        if len(rows) and len(
+            rows := rows[rows["sites"] > 0 if "sites" in rows else rows["coverage"] >= 0.5]
+        ):
             last = rows.iloc[-1]
             text = (
                 f"{_whose(last)}, {last['period']} had {last['days_over']:.0f} days above "
                 f"{last['threshold']:g} {UNIT}, and a highest day of "
-                f"{words.concentration(last['max_day'])}. This is not a national figure."
-            )
+                f"{words.concentration(last['max_day'])}."
+            ) + (" This is not a national figure." if "sites" in rows else "")
             table = rows[["period", "days_over", "max_day", "p99", "coverage"]].tail(5)
             provenance = methods.ranking(rows).over(catalogue.dataset(name).period)
             yield Section("Bad days", text, provenance, table=table)
@@ -214,4 +218,4 @@ def _lines(profile: Profile, rows: pd.DataFrame, along: str) -> pd.DataFrame:
 def _whose(row: pd.Series) -> str:
     if "describes" in row:
         return f"For people near monitors ({words.percent(row['coverage'])} of the population)"
-    return "In a model weighted by population"
+    return f"In {catalogue.dataset(row['dataset']).nature} data weighted by population"

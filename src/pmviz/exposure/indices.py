@@ -80,7 +80,12 @@ def monthly_means(days: xr.DataArray) -> xr.DataArray:
 
 def site_days(readings: pd.DataFrame, cadence: str) -> pd.DataFrame:
     """Daily PM2.5 as a day × site table with every day present. A day needs 18 hours."""
-    wide = readings.pivot(index="time", columns="site", values="pm25").resample("D")
+    table = readings.pivot(index="time", columns="site", values="pm25")
+    if cadence in ("monthly", "annual"):  # each day takes its period's mean, so means weigh right
+        periods = table.index.to_period("M" if cadence == "monthly" else "Y")
+        days = pd.date_range(table.index[0], periods[-1].end_time, name="time")
+        return table.set_axis(periods).reindex(days.to_period(periods.freq)).set_axis(days)
+    wide = table.resample("D")
     return wide.mean().where(wide.count() >= (LEAST_HOURS if cadence == "hourly" else 1))
 
 

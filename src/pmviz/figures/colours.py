@@ -11,7 +11,7 @@ import numpy as np
 
 from pmviz.vocabulary.columns import column
 from pmviz.vocabulary.groups import INCOME_GROUPS
-from pmviz.vocabulary.standards import CONCENTRATION_EDGES
+from pmviz.vocabulary.standards import CONCENTRATION_EDGES, DAILY_EDGES
 from pmviz.vocabulary.variables import FEATURE_GROUPS, UNIT
 from pmviz.vocabulary.zones import ZONES
 
@@ -83,10 +83,9 @@ class Scale:
         return np.where(np.isnan(values), 0, np.searchsorted(self.edges, values) + 1)
 
 
-CONCENTRATION = Scale.between(f"Annual mean PM2.5 ({UNIT})", CONCENTRATION_EDGES, HEAT)
+CONCENTRATION = Scale.between(f"Mean PM2.5 ({UNIT})", CONCENTRATION_EDGES, HEAT)
 
-_DAILY_EDGES = (15, 25, 37.5, 50, 75, 150, 250)  # WHO's 24-hour levels, then two more
-DAILY = Scale.between(f"Daily mean PM2.5 ({UNIT})", _DAILY_EDGES, HEAT)
+DAILY = Scale.between(f"Daily mean PM2.5 ({UNIT})", DAILY_EDGES, HEAT)
 TREND = Scale.between(f"Trend ({UNIT} a year)", (-1, -0.3, -0.05, 0.05, 0.3, 1), DIVERGING)
 
 

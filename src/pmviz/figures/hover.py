@@ -64,7 +64,9 @@ def sites(table: pd.DataFrame, measure: str, scale: Scale) -> list[dict[str, Any
         "y": table["lat"].round(3),
         "code": table["code"],
         "name": table["name"],
-        "value": [words.measure(value, measure) for value in table[measure]],
+        "value": table["text"]
+        if "text" in table
+        else [words.measure(v, measure) for v in table[measure]],
         "colour": [rgb(scale.colours[k - 1]) for k in scale.classify(table[measure].to_numpy())],
     }
     return pd.DataFrame(dots).to_dict("records")

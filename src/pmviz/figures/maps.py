@@ -158,9 +158,17 @@ def view_of(bounds: Sequence[float]) -> pydeck.ViewState:
     )
 
 
-def focus(country: str | None, world: str = EARTH) -> Sequence[float]:
+def halved(bounds: Sequence[float]) -> tuple[float, ...]:
+    """Bounds that fit the same area into a map of half the usual width."""
+    west, south, east, north = bounds
+    return west - (east - west) / 2, south, east + (east - west) / 2, north
+
+
+def focus(
+    country: str | None, world: str = EARTH, grid: Sequence[float] = WORLD
+) -> Sequence[float]:
     shape = outlines.display_features(world).get(country or "")
-    return shape["properties"]["focus"] if shape else WORLD
+    return shape["properties"]["focus"] if shape else grid if grid[2] - grid[0] < 180 else WORLD
 
 
 def deck(layers: list[pydeck.Layer], bounds: Sequence[float], tooltip: str | None) -> pydeck.Deck:

@@ -24,3 +24,7 @@ class Conformal:
         low, high = np.quantile(self.errors, [(1 - level) / 2, (1 + level) / 2])
         centre, scale = np.asarray(predicted), _scale(predicted)
         return np.maximum(centre + low * scale, 0), centre + high * scale
+
+    def chance_above(self, predicted: ArrayLike, limit: float) -> np.ndarray:
+        needed = (limit - np.asarray(predicted)) / _scale(predicted)
+        return 1 - np.searchsorted(self.errors, needed, side="right") / len(self.errors)

@@ -99,3 +99,35 @@ def zones_differ(errors: pd.Series) -> float | None:
 
     samples = [blocks for _, blocks in errors.groupby("fold")]
     return float(kruskal(*samples).pvalue) if len(samples) > 1 else None
+
+
+def forecast_scores(held_out: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """The usual scores, with correlation, percent bias and the mean absolute percentage error."""
+    extra = []
+    for _, rows in held_out.groupby(keys, sort=False, observed=True):
+        observed, error = rows["pm25"], rows["predicted"] - rows["pm25"]
+        varies = observed.std() > 0 and rows["predicted"].std() > 0
+        r = observed.corr(rows["predicted"]) if varies else np.nan
+        extra.append(
+            (r, error.sum() / observed.sum(), (error.abs() / observed)[observed >= 1].mean())
+        )
+    return scores_by(held_out, keys).join(
+        pd.DataFrame(extra, columns=["r", "percent_bias", "mape"])
+    )
+
+
+def likeness(observed: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
+    """Mean pattern correlation and SSIM of two stacks of small maps, each map as one window."""
+    x, y = (maps.reshape(len(maps), -1).astype(float) for maps in (observed, predicted))
+    whole = np.isfinite(x + y).all(axis=1)
+    x, y = x[whole], y[whole]
+    means, variances = (x.mean(axis=1), y.mean(axis=1)), (x.var(axis=1), y.var(axis=1))
+    covariance = (x * y).mean(axis=1) - means[0] * means[1]
+    c1, c2 = (np.array([0.01, 0.03]) * np.ptp(x)) ** 2
+    ssim = (2 * means[0] * means[1] + c1) * (2 * covariance + c2)
+    ssim /= (means[0] ** 2 + means[1] ** 2 + c1) * (variances[0] + variances[1] + c2)
+    spread = np.sqrt(variances[0] * variances[1])
+    return {
+        "pattern_correlation": (covariance[spread > 1e-6] / spread[spread > 1e-6]).mean(),
+        "ssim": ssim.mean(),
+    }

@@ -13,7 +13,7 @@ import xarray as xr
 
 from pmviz.store.classmap import ClassMap
 
-MODEL_SUFFIX = ".txt.gz"
+MODEL_SUFFIXES = (".txt.gz", ".safetensors")
 
 NETCDF_LOCK = threading.Lock()  # the NetCDF library is not thread-safe, and pages are threads
 
@@ -49,7 +49,8 @@ FORMATS = {
         lambda facts, path: path.write_bytes(json.dumps(facts, indent=1).encode()),
         lambda path: json.loads(path.read_bytes()),
     ),
-    MODEL_SUFFIX: Format(
+    ".safetensors": Format(bytes, lambda weights, path: path.write_bytes(weights), Path.read_bytes),
+    ".txt.gz": Format(
         str,
         lambda model, path: path.write_bytes(gzip.compress(model.encode(), mtime=0)),
         lambda path: gzip.decompress(path.read_bytes()).decode(),

@@ -33,7 +33,7 @@ class Layer:
         return cls(root / "data" / "results", root / "models")
 
     def _path(self, key: str, file: str) -> Path:
-        return (self.models if file.endswith(formats.MODEL_SUFFIX) else self.results) / key / file
+        return (self.models if file.endswith(formats.MODEL_SUFFIXES) else self.results) / key / file
 
     def get(self, key: str) -> Result | None:
         """The stored result; None if there is none, or if a file of it is missing or cut short."""

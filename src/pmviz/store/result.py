@@ -9,7 +9,7 @@ import xarray as xr
 from pmviz.store import formats
 from pmviz.store.classmap import ClassMap
 
-Part: TypeAlias = pd.DataFrame | xr.Dataset | ClassMap | str | dict[str, Any]
+Part: TypeAlias = pd.DataFrame | xr.Dataset | ClassMap | str | bytes | dict[str, Any]
 
 
 class Result:

@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, is_dataclass
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -15,6 +16,7 @@ from pmviz.data import download, library
 from pmviz.data.catalogue import Pack
 from pmviz.data.library import Parts
 from pmviz.data.outlines import Outlines
+from pmviz.errors import PmvizError
 from pmviz.jobs import cluster
 from pmviz.store import Result, Store
 
@@ -27,6 +29,7 @@ class Study(ABC):
     prepares_data: ClassVar[bool] = False
     # One year of a record, which a cluster may compute beside the others.
     is_one_year: ClassVar[bool] = False
+    needs_torch: ClassVar[bool] = False
 
     @property
     def worth_storing(self) -> bool:
@@ -62,6 +65,12 @@ class Study(ABC):
             for item in self.needs()
         )
 
+    def missing_extra(self) -> str | None:
+        """What to install before this can be computed."""
+        if self.needs_torch and not (find_spec("torch") and find_spec("safetensors")):
+            return 'Training needs PyTorch. In pmviz\'s folder, run: pip install ".[deep]"'
+        return None
+
     def missing_packs(self, store: Store) -> set[Pack]:
         """The packs that running this would have to fetch."""
         if store.get(self.key):
@@ -76,6 +85,8 @@ def run(study: Study, store: Store | None = None, *, fresh: bool = False) -> Res
     store = store or Store.open()
     if not fresh and (stored := store.get(study.key)):
         return stored
+    if remedy := study.missing_extra():
+        raise PmvizError(remedy)
     if cluster.is_active():
         _spread_over_cluster(study, store)
         if study.is_one_year and not fresh and (stored := store.get(study.key)):

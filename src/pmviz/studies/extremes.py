@@ -29,6 +29,7 @@ from pmviz.studies.sources import (
 )
 
 HIGHEST_THRESHOLD = 1000
+MOST_SITES = 5000
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,25 @@ class Extremes(OfDataset):
             return _from_sites(self.about, self.threshold, *inputs)
         return Result(
             countries=pd.concat([year.table("countries") for year in inputs], ignore_index=True)
+        )
+
+
+@dataclass(frozen=True)
+class SiteMeans(OfDataset):
+    """Monthly or annual sites have a mean, but no bad days."""
+
+    def needs(self) -> tuple[Study, ...]:
+        return Source(self.dataset), People(), Countries()
+
+    def compute(self, source: Result, *inputs: Result) -> Result:
+        if len(source.table("sites")) > MOST_SITES:
+            raise PmvizError(
+                f"{self.dataset} has over {MOST_SITES:,} places. To rank it, import it as a grid."
+            )
+        daily = [*indices.INDICES[1:], "threshold"]
+        tables = _from_sites(self.about, 0, source, *inputs).tables()
+        return Result(
+            **{name: table.drop(columns=daily, errors="ignore") for name, table in tables.items()}
         )
 
 

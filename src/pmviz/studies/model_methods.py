@@ -1,8 +1,11 @@
 """Each modelling study's method in a few sentences, as pages and exports print it."""
 
 from pmviz.data import catalogue
+from pmviz.data.catalogue import Dataset
 from pmviz.data.provenance import Provenance
 from pmviz.studies.loco import EXPLAINED_ROWS, Loco
+from pmviz.studies.stations.base import OfStations
+from pmviz.vocabulary.variables import UNIT
 
 _PREDICTORS = ("normals", "elevation", "people", "koppen")
 _LOCO = (
@@ -71,3 +74,66 @@ def transfer(run: Loco, question: str = "zones") -> Provenance:
     weather = "their own weather" if dataset.has_weather else "climate normals for weather"
     method = f"{_LOCO} Rows are {rows}, with {weather}. {_QUESTIONS[question]}"
     return Provenance(dataset, dataset.period, method, _PREDICTORS)
+
+
+_STATIONS = {
+    "local": (
+        "A local model is fitted for each place and day, on the 150 nearby samples of the last "
+        "eight days that weigh most under Gaussian weights, and the three most similar earlier "
+        "samples. Bandwidths and the blend's weights, which follow the distance to the nearest "
+        "station, come from inner folds of the training sites. Scores are means over repeats of "
+        "five grouped folds, on the same random rows for every model. A city is a cluster of "
+        "sites linked by steps of 25 km."
+    ),
+    "pollutants": (
+        "The first 80% of the record trains and the rest is scored, on random samples of up to "
+        "15,000 and 40,000 rows. Features are weather, cyclic time, the site, interactions, and "
+        "every pollutant's lags. Of two features correlated above 0.8 the more predictive stays, "
+        "and then the top 15% by forest importance. Tuning tries five settings on three "
+        "time-ordered folds. Episodes, above the training rows' 95th percentile, are kept. The "
+        "leaking features are the published study's: the target over wind speed, and a blend that "
+        "is 60% target."
+    ),
+    "bias": (
+        "Each model predicts a station's day from the chemistry model's value, the place, the "
+        "land around it and any weather. It is scored on five folds of sites, of six-day blocks, "
+        "and of both at once."
+    ),
+    "forecast": (
+        "The forecast is the mean of a ridge regression and LightGBM, on what was measured up to "
+        "the issue time. It is scored at stations on the last year, or the last quarter of a "
+        "short record, after a gap. Intervals and chances come from the errors of an earlier "
+        "model on the end of the training period. Damped persistence is a line on the present "
+        "value; climatology is a site's mean for the month. Maps use ordinary kriging with a "
+        "spherical variogram."
+    ),
+    "drivers": (
+        "Every group includes PM2.5's own past and the calendar; “All” adds other pollutants and "
+        "any chemistry model. Screening uses training rows only. “SHAP and VIF” takes the 20 "
+        "features with the largest SHAP values, passing over any that would push a variance "
+        "inflation factor above 10."
+    ),
+}
+
+
+def stations(study: OfStations, question: str) -> Provenance:
+    dataset = study.about
+    period = f"{study.first or dataset.first} to {study.last or dataset.last}"
+    method = _STATIONS[question] + (
+        f" Only {len(study.sites)} chosen sites are used." if study.sites else ""
+    )
+    if grid := getattr(study, "grid", ""):
+        paired = catalogue.dataset(grid)
+        period, method = paired.period, f"{method} The chemistry model is {paired.title}."
+    units = f"Concentrations in {UNIT}"
+    return Provenance(dataset, period, method, ("people", "elevation"), units)
+
+
+def ensemble(dataset: Dataset) -> Provenance:
+    method = (
+        "Each network predicts the next day's field from the days before, their weather and the "
+        "season. The record is split in time: training days, validation days that set the "
+        "stopping point, the weights (1/RMSE) and the shift to stations, and scored days. Sites "
+        "are kriged first, and a large grid is averaged into blocks. Indices are means over cells."
+    )
+    return Provenance(dataset, dataset.period, method)

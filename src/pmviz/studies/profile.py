@@ -11,7 +11,10 @@ from pmviz.errors import PmvizError, one_of
 from pmviz.store import Result
 from pmviz.studies.base import Study
 from pmviz.studies.exposure import Exposure, Published
+from pmviz.studies.extremes import Extremes
+from pmviz.studies.seasons import Seasons, has_seasons
 from pmviz.studies.sources import Source
+from pmviz.studies.trends import Trends, has_trend
 from pmviz.vocabulary.standards import Standard
 
 PEERS = 3
@@ -62,6 +65,13 @@ class Profile:
         on_grid = self.dataset.kind == "grid"
         return Exposure(self.dataset.name, int(self.row["year"])) if on_grid else Exposure()
 
+    @property
+    def own_studies(self) -> list[Study]:
+        """What an imported grid can say itself of trends, seasons and bad days."""
+        about = self.dataset
+        can = {Trends: has_trend(about), Seasons: has_seasons(about), Extremes: about.has_days}
+        return [kind(about.name) for kind, able in can.items() if able and about.is_imported]
+
     def mine(self, study: Study, part: str, with_peers: bool = False) -> pd.DataFrame:
         result = self.get(study)
         if result is None:
@@ -71,7 +81,8 @@ class Profile:
 
 
 def suits(about: Dataset) -> bool:
-    return about.kind != "sites" and about.world == catalogue.EARTH and about.total_mass
+    whole_and_real = about.kind != "sites" and about.world == catalogue.EARTH
+    return whole_and_real and about.total_mass and about.has_years
 
 
 def find_country(ranking: pd.DataFrame, text: str) -> str:

@@ -102,6 +102,13 @@ class Seasons(OfDataset):
         kept = [name for name in ("pm25", "pm25_fires") if name in data[0].grid("grid")]
         cycle = _mean_of(year.grid("grid")[kept] for year in data)
         table = self._by_country(cycle, weights_for(cycle, people), reference)
+        if self.about.is_imported or self.about.made_by:  # which may cover a corner of a country
+            table = table[table["coverage"] >= rankings.LEAST_COVERAGE]
+        if table.empty:
+            raise PmvizError(
+                f"{self.dataset} covers half the people of no country, so it has no national "
+                "seasons."
+            )
         land = weights_for(cycle, people, "land").per_cell().reshape(cycle["pm25"].shape[1:]) > 0
         cycle, bounds = cycle.where(land[None]), grids.bounds(cycle)
         maps = {

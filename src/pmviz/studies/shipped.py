@@ -13,8 +13,15 @@ from pmviz.studies.exposure import Exposure
 from pmviz.studies.extremes import Extremes
 from pmviz.studies.loco import Loco
 from pmviz.studies.models import Models
+from pmviz.studies.neural.ensemble import Ensemble
+from pmviz.studies.neural.stations import NeuralBias, NeuralForecast
 from pmviz.studies.policy import Policy
 from pmviz.studies.seasons import Seasons
+from pmviz.studies.stations import local
+from pmviz.studies.stations.bias import Bias
+from pmviz.studies.stations.drivers import Drivers
+from pmviz.studies.stations.forecast import Forecast
+from pmviz.studies.stations.pollutants import Pollutants
 from pmviz.studies.tables import TableSummary
 from pmviz.studies.trends import Trends
 from pmviz.studies.trust import Applicability, Intervals
@@ -39,6 +46,16 @@ def studies() -> list[Study]:
         *map(Explanations, runs),
         *map(Dominance, runs),
         Loco(scheme="koppen"),
+        *(local.usual("bth", learner) for learner in local.LEARNERS),
+        local.usual("china"),
+        local.LocalDay(local.usual("china"), local.SHOWN_DAY),
+        *map(Bias, ("bth", "china")),
+        Exposure("china-corrected"),
+        Pollutants(),
+        *(kind(name) for name in ("beijing", "cities", "bth") for kind in (Forecast, Drivers)),
+        NeuralForecast(),
+        *(NeuralBias(name) for name in ("bth", "china")),
+        *(Ensemble(name) for name in ("beijing", "sandbox")),
         *(TableSummary(run.dataset) for run in baselines),
         *(question(run) for run in baselines for question in questions),
         *(better_transfer(without=groups) for groups in [(), ("geography",)]),

@@ -61,16 +61,16 @@ class Source(OfDataset):
 
     prepares_data = True
 
-    def needs(self) -> tuple[Pack | Parts]:
+    def needs(self) -> tuple[Pack | Parts, ...]:
         if self.about.is_imported:
             return (library.entry(self.dataset).parts("sites", "readings"),)
-        return (catalogue.pack(str(self.about.pack)),)
+        return tuple(map(catalogue.pack, filter(None, [self.about.pack, self.about.second_pack])))
 
-    def compute(self, source: Any) -> Result:
+    def compute(self, source: Any, *more: Path) -> Result:
         progress.report(f"Reading {self.dataset}")
         if self.about.is_imported:
             return Result(sites=source[0], readings=source[1])
-        return pkgutil.resolve_name(f"pmviz.data.readers.{self.about.reader}")(source)
+        return pkgutil.resolve_name(f"pmviz.data.readers.{self.about.reader}")(source, *more)
 
 
 @dataclass(frozen=True)
@@ -110,6 +110,8 @@ class SandboxYear(Study):
 
 def grid_source(about: Dataset, year: int | None, role: str = "pm25") -> Study:
     """The study whose `grid` is one year of a gridded dataset."""
+    if about.made_by:
+        return pkgutil.resolve_name(f"pmviz.studies.{about.made_by}")()
     if about.is_imported:
         period = about.periods[about.year(year)]
         first = period.first if role == "pm25" else period.first.replace(day=1)

@@ -52,7 +52,10 @@ class CountrySeries(_OfRecord):
 
     def compute(self, *inputs: Result) -> Result:
         table = pd.concat([result.table("countries") for result in inputs], ignore_index=True)
-        return Result(countries=table[table["coverage"] >= rankings.LEAST_COVERAGE])
+        latest = table[table["year"] == table["year"].max()]
+        return Result(
+            countries=table[table["coverage"] >= rankings.LEAST_COVERAGE], everyone=latest
+        )
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,18 @@ class Trends(_OfRecord):
 
     def compute(self, record: Result) -> Result:
         countries = record.table("countries")
+        if countries.empty:
+            raise PmvizError(
+                f"{self.dataset} covers half the people of no country, so it has no national "
+                "trends."
+            )
         groups = group_series(countries)
+        # A regional grid's one country must not pass for its income group, or for the world.
+        whole = group_series(record.table("everyone").assign(coverage=1.0)).set_index("code")[
+            "population"
+        ]
+        last = groups.groupby("code")["population"].transform("last")
+        groups = groups[last >= rankings.LEAST_COVERAGE * groups["code"].map(whole)]
         rows = pd.concat([countries.assign(level="country"), groups])
         series = rows.pivot(index="code", columns="year", values="pm25_mean")
         series = series.reindex(columns=list(self.about.periods))

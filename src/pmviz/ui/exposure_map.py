@@ -46,7 +46,10 @@ def draw(view: View, result: Result, cells: Result | None, on_click: mapping.OnC
     shapes = mapping.countries(
         world, view.study.key, lambda: hover.countries(result.table("countries"))
     )
-    scale, bounds = _scale(view, result), maps.focus(view.country, world)
+    scale, bounds = (
+        _scale(view, result),
+        maps.focus(view.country, world, result.map("concentration").without_poles().bounds),
+    )
     tooltip = "{name}\n{value}\nPeople: {people}"
     if view.layer == "countries":
         layers = [maps.land_layer(shapes, ("shade", scale))]
@@ -61,7 +64,7 @@ def draw(view: View, result: Result, cells: Result | None, on_click: mapping.OnC
         table, size = _hovered(view.study.key, tuple(bounds), cells)
         url = assets.publish((view.study.key, view.country), lambda: table.to_dict("records"))
         layers.append(maps.cell_layer(url, size))
-    else:
+    elif view.study.about.has_years:
         tooltip += f"\nAbove {view.limit:g} {UNIT}: {{{above_column(view.limit)}}}"
     if view.place:
         layers.append(maps.marker_layer(*view.place))

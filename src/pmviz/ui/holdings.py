@@ -19,7 +19,8 @@ PACK, PLAN, FETCH = "fetch pack", "provider plan", "provider fetch"
 def table() -> pd.DataFrame:
     rows = []
     for about in catalogue.datasets().values():
-        here = about.pack is None or catalogue.pack(about.pack).downloaded
+        pack = about.pack or ("chemistry" if about.made_by else None)
+        here = pack is None or catalogue.pack(pack).downloaded
         status = "Added" if about.is_imported else "Here" if here else "Results only"
         rows.append(
             {"dataset": about.name, "status": status, "kind": about.kind, "cadence": about.cadence}

@@ -120,7 +120,8 @@ def _confirmation(report: dict[str, list[str]], who: str | None) -> None:
         st.markdown("**What it dropped**")
         st.text("\n".join(report["dropped"]) or "Nothing.")
         replace_all = name in library.entries() and st.checkbox(
-            f"`--replace` all that `{name}` holds now, instead of adding to it"
+            f"Replace all that `{name}` holds now (`--replace`). Otherwise, only a grid's new days "
+            "are added."
         )
         with st.container(horizontal=True):
             if st.button(f"Store as {show.literal(name)}", type="primary"):

@@ -75,7 +75,15 @@ def show_grid(
     ]
     if sites:
         layers.append(maps.site_layer(assets.publish(("sites", key), lambda: sites)))
+    options.setdefault("bounds", maps.focus(None, world, grid.without_poles().bounds))
     show(layers, scale, tooltip="{name}\n{value}" if sites else None, **options)
+
+
+def show_sites(key: Hashable, sites: list[dict[str, Any]], scale: Scale, **options: Any) -> None:
+    shapes = countries(EARTH)
+    dots = maps.site_layer(assets.publish(("sites", key), lambda: sites))
+    layers = [maps.land_layer(shapes, pickable=False), maps.border_layer(shapes), dots]
+    show(layers, scale, tooltip="{name}\n{value}", grey="", **options)
 
 
 def show_countries(

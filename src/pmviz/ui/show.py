@@ -73,7 +73,9 @@ def grid(rows: pd.DataFrame) -> None:
         if name == "days_over" and "threshold" in rows:
             spec = replace(spec, label=f"Days above {rows['threshold'].iloc[0]:g}")
         if rows[name].dtype.kind == "M":
-            config[name] = st.column_config.DateColumn(spec.label)
+            timed = (rows[name] != rows[name].dt.normalize()).any()
+            pattern = "YYYY-MM-DD HH:mm" if timed else "YYYY-MM-DD"
+            config[name] = st.column_config.DatetimeColumn(spec.label, format=pattern)
         elif spec.digits is None:
             config[name] = st.column_config.Column(
                 spec.label, width=170 if name == "name" else None

@@ -27,7 +27,10 @@ def places(slopes: pd.DataFrame) -> pd.Series:
     chosen = link.choices(
         "Places", names.to_dict(), "place", placeholder="World and income groups", max_selections=6
     )
-    return names.filter(chosen or ["World", *INCOME_BY_CODE.values()])
+    largest = slopes.nlargest(1, "population")["code"].to_list()
+    return names.filter(
+        chosen or (["World", *INCOME_BY_CODE.values()] if "World" in names else largest)
+    )
 
 
 def series(study: Trends, result: Result, names: pd.Series) -> None:

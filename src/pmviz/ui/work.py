@@ -48,7 +48,7 @@ def stored(study: Study) -> Result | None:
 def obstacle(study: Study) -> str | None:
     """Why the study cannot run, when that is known without trying."""
     reasons = map(download.obstacle, study.missing_packs(visitor.store()))
-    return next(filter(None, reasons), None)
+    return study.missing_extra() or next(filter(None, reasons), None)
 
 
 def need(study: Study, what: str) -> Result | None:
@@ -60,7 +60,7 @@ def need(study: Study, what: str) -> Result | None:
         jobs.pop(study.key, None)
         return result
     if reason := obstacle(study):
-        st.info(f"**{literal(what)}.** {reason}", icon=":material/cloud_off:")
+        st.info(f"**{literal(what)}.** {literal(reason)}", icon=":material/cloud_off:")
     elif job and finished:
         st.warning(f"**{literal(what)}.** {literal(job.error or 'Cancelled.')}")
         st.button("Try again", key=f"retry {what} {study.key}", on_click=forget, args=[study])
@@ -79,10 +79,14 @@ def _submit(study: Study) -> Job:
     return job
 
 
+def is_running(study: Study) -> bool:
+    """Whether this visitor has started it, even if it has since failed."""
+    return study.key in st.session_state.get("jobs", {})
+
+
 def soon(study: Study) -> Result | None:
     """The result if it can be had within moments. A visitor waits for it only once."""
-    tried = study.key in st.session_state.get("jobs", {})
-    if not (tried or stored(study) or obstacle(study)):
+    if not (is_running(study) or stored(study) or obstacle(study)):
         with st.spinner("Looking for the latest data…"):
             _submit(study).finished.wait(PATIENCE_SECONDS)
     return stored(study)
@@ -95,8 +99,7 @@ def require(study: Study, what: str = "This page") -> Result:
 
 def on_request(study: Study, what: str, duration: str) -> Result:
     """Like `require`, for work so long that it should not start until someone asks."""
-    waiting = study.key in st.session_state.get("jobs", {})
-    if not (waiting or stored(study) or obstacle(study)):
+    if not (is_running(study) or stored(study) or obstacle(study)):
         st.info(f"**{what}.** This is not stored for these settings. It takes about {duration}.")
         if st.button("Start", type="primary", key=f"start {study.key}"):
             _submit(study)

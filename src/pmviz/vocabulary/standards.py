@@ -37,6 +37,7 @@ ANNUAL_LIMITS = tuple(sorted({standard.annual for standard in STANDARDS.values()
 
 # The WHO guideline and interim targets, then two more steps to tell the worst places apart.
 CONCENTRATION_EDGES = (5.0, 10.0, 15.0, 25.0, 35.0, 50.0, 75.0)
+DAILY_EDGES = (15, 25, 37.5, 50, 75, 150, 250)  # WHO's 24-hour levels, then two more
 
 
 def above_column(limit: float, of: str = "people") -> str:

@@ -60,3 +60,14 @@ def features_of(feature_set: str, without: tuple[str, ...] = ()) -> list[str]:
         for name, variable in VARIABLES.items()
         if variable.feature_set in sets and variable.group not in without
     ]
+
+
+POLLUTANTS = {"pm25": "PM2.5", "pm10": "PM10", "no2": "NO2", "so2": "SO2", "co": "CO", "o3": "O3"}
+_AT_STATIONS = {"chemistry": "Chemistry model", "dew_point": "Dew point", "day": "Day"} | POLLUTANTS
+
+
+def label_of(name: str) -> str:
+    """A variable's label. Studies name what they derive as "variable, how"."""
+    variable, comma, how = name.partition(",")
+    known = VARIABLES[variable].label if variable in VARIABLES else _AT_STATIONS.get(variable)
+    return f"{known or variable}{comma}{how}"

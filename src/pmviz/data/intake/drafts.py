@@ -56,6 +56,15 @@ def prepare(paths: list[Path], options: Options, draft: Path, name: str = "") ->
     } | manifest
     if dated := [part for part in manifest["parts"].values() if "first" in part]:
         report.note(f"From {min(p['first'] for p in dated)} to {max(p['last'] for p in dated)}.")
+        if part_years := [
+            p["first"][:4]
+            for p in dated
+            if len(dated) > 1 and p.get("days", 365) < LEAST_COMPLETE * 365
+        ]:
+            report.note(
+                f"Under 75% of {', '.join(dict.fromkeys(part_years))} is here, which is too little "
+                "for annual figures."
+            )
     manifest["report"] = asdict(report)
     library.write_manifest(draft, manifest)
     return manifest

@@ -24,6 +24,11 @@ _ROLES = {
     "unit": "unit units concunit unitofmeasurement unitsofmeasure",
     "flag": "qcname validity valid isvalid",
     "zone": "timezone",
+    "pm10": "pm10",
+    "no2": "no2",
+    "so2": "so2",
+    "co": "co",
+    "o3": "o3 ozone",
     "t2m": "t2m temperature temp airtemperature at",
     "ps": "ps sp pressure pres surfacepressure",
     "u10": "u10 u10m",
@@ -32,6 +37,7 @@ _ROLES = {
     "wind_speed": "windspeed ws wspm",
     "humidity": "humidity rh relativehumidity",
 }
+OTHER_POLLUTANTS = ("pm10", "no2", "so2", "co", "o3")
 WEATHER = ("t2m", "ps", "u10", "v10", "rain", "wind_speed", "humidity")
 _KNOWN = {spelling for spellings in _ROLES.values() for spelling in spellings.split()}
 _UNIT = re.compile(r"[(\[]([^)\]]*)[)\]]")

@@ -65,6 +65,11 @@ def read(sheet: Sheet, options: Options, report: Report) -> pd.DataFrame:
             rows[role] = (rows[role] - 32) / 1.8
         rows[role] = units.weather(role, rows[role].where(rows[role] > -99).to_numpy())
         report.note(f"Weather: {sources[role]!r} is read as {role}.")
+    for role in headings.OTHER_POLLUTANTS:
+        if name := find(cells, role):
+            rows = rows.assign(
+                **_other_pollutant(role, numbers.parse(cells[name], decimal), name, report)
+            )
     rows["pm25"] = _in_micrograms(rows["pm25"], cells, value, sheet, options, report)
     return _valid(rows, cells, value, sheet, report)
 
@@ -185,6 +190,23 @@ def _in_micrograms(
     scaled = values * written.map(factors)
     units.check_magnitude(scaled[values < units.FILL_ABOVE].to_numpy(), where)
     return scaled.mask(values <= units.FILL_BELOW, -np.inf)
+
+
+def _other_pollutant(
+    role: str, values: pd.Series, heading: str, report: Report
+) -> dict[str, pd.Series]:
+    values = values.where(values > units.FILL_BELOW)
+    # Carbon monoxide is usually given in mg/m³, and is never as low as 50 µg/m³.
+    unit = headings.unit_in(heading) or (
+        "mg/m3" if role == "co" and values.median() < 50 else "ug/m3"
+    )
+    try:
+        scaled = values * units.factor(unit, heading)
+    except PmvizError:
+        report.drop(1, f"column, {heading!r}, whose unit is not a mass")
+        return {}
+    report.note(f"{heading!r} is kept too, read as {unit}.")
+    return {role: scaled}
 
 
 def _valid(

@@ -44,7 +44,7 @@ def read(
     rows["time"] = rows["time"].dt.to_period(_FLOORS[cadence]).dt.start_time
 
     values = rows.groupby(["site", "time"])[
-        ["pm25", *(c for c in headings.WEATHER if c in rows)]
+        ["pm25", *(c for c in (*headings.WEATHER, *headings.OTHER_POLLUTANTS) if c in rows)]
     ].mean()
     if merged := len(rows) - len(values):
         report.note(f"{merged:,} readings share a site and time with another, and are averaged.")

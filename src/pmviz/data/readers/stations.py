@@ -1,7 +1,7 @@
-"""The packs of daily sites.
+"""The packs of sites.
 
 Each gives `sites` (site, name, code, lat, lon) and `readings` (site, time, pm25, and more).
-Times are local days.
+Times are local.
 """
 
 import warnings
@@ -27,6 +27,21 @@ _CITY_WEATHER = {
     "pbl_max": "boundary_layer",
     "fire_frp": "fire_power",
 }
+
+_COMPASS = "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW".split()  # noqa: SIM905
+_BEIJING_COLUMNS = {
+    "station": "site",
+    "pm2.5": "pm25",
+    "temp": "t2m",
+    "pres": "ps",
+    "dewp": "dew_point",
+    "wspm": "wind_speed",
+}
+# In the order of their codes, 1001A to 1012A.
+_BEIJING_SITES = (
+    *("Wanshouxigong", "Dingling", "Dongsi", "Tiantan", "Nongzhanguan", "Guanyuan"),
+    *("Wanliu", "Shunyi", "Huairou", "Changping", "Aotizhongxin", "Gucheng"),
+)
 
 
 def _result(sites: pd.DataFrame, readings: pd.DataFrame) -> Result:
@@ -89,3 +104,16 @@ def china(folder: Path) -> Result:
     sites = sites.rename(columns={"station_code": "site", "Lat": "lat", "Lon": "lon"})
     sites = sites.assign(name=sites["CityEN"] + " " + sites["site"], code="CHN")
     return _result(sites, readings.rename_axis(columns=None).reset_index())
+
+
+def beijing(folder: Path, china_pack: Path) -> Result:
+    readings = pd.concat(pd.read_csv(file) for file in sorted(folder.glob("PRSA_Data_*.csv")))
+    readings["time"] = pd.to_datetime(readings[["year", "month", "day", "hour"]])
+    blows_from = np.radians(readings["wd"].map(_COMPASS.index, na_action="ignore") * 22.5)
+    readings = readings.rename(columns=str.lower).rename(columns=_BEIJING_COLUMNS)
+    speed = readings["wind_speed"]
+    readings = readings.assign(u10=-speed * np.sin(blows_from), v10=-speed * np.cos(blows_from))
+    key = pd.read_csv(china_pack / "station_key2018.csv", index_col="station_code")
+    sites = key.loc[[f"{1001 + k}A" for k in range(12)]].rename(columns=str.lower)
+    sites = sites.assign(site=_BEIJING_SITES, name=_BEIJING_SITES, code="CHN")
+    return _result(sites, readings.drop(columns=["no", "year", "month", "day", "hour", "wd"]))

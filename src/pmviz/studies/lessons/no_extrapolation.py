@@ -51,7 +51,7 @@ class NoExtrapolation(Lesson):
             "Fitting",
         )
         real, highest = test["pm25"].mean(), train["pm25"].max()
-        bars = {"What people breathe there": real, "Highest value in training": highest}
+        bars = {"The real level there": real, "Highest value in training": highest}
         bars |= dict(zip(models, means, strict=True))
         text = (
             f"Those places average {real:.0f} {UNIT}. The stack predicts {means[-1]:.0f}, which is "

@@ -1,0 +1,1 @@
+"""The neural models. Everything here imports PyTorch, which is the optional extra `deep`."""

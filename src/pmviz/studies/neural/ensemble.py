@@ -1,0 +1,230 @@
+"""Tomorrow's field from today's: a CNN, an LSTM and a dense net, and their weighted mean."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from pmviz.data import catalogue, grids
+from pmviz.data.catalogue import Dataset
+from pmviz.errors import PmvizError
+from pmviz.exposure import indices
+from pmviz.modelling import learners, scores
+from pmviz.modelling.windows import Windows
+from pmviz.store import ClassMap, Result
+from pmviz.studies.base import Study
+from pmviz.studies.neural import fields
+from pmviz.studies.sources import OfDataset, Source, grid_source
+from pmviz.studies.stations import panels
+from pmviz.vocabulary.standards import DAILY_EDGES
+
+ENSEMBLE, SHIFTED, TREES, PERSISTENCE = (
+    "Ensemble",
+    "Ensemble, shifted to stations",
+    "LightGBM",
+    "Persistence",
+)
+HISTORY, LAST_YEARS, MOST_CELLS, LEAST_DAYS = 3, 3, 12_000, 100
+_SCORED_VALUES = 400_000
+
+
+def suits(about: Dataset) -> bool:
+    return about.has_days and (about.last - about.first).days >= LEAST_DAYS
+
+
+@dataclass(frozen=True)
+class Ensemble(OfDataset):
+    """Sites are kriged, and are their own `stations`; a grid can be given some."""
+
+    needs_torch = True
+    dataset: str = "beijing"
+    stations: str = ""
+    epochs: int = 20
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not suits(self.about):
+            raise PmvizError(
+                f"The ensemble needs {LEAST_DAYS} days of daily or hourly data, and {self.dataset} "
+                "lacks them."
+            )
+        if self.about.kind == "sites":
+            self.settle(stations=self.dataset)
+        if self.stations and catalogue.dataset(self.stations).kind != "sites":
+            raise PmvizError(f"{self.stations} is not a dataset of sites.")
+
+    def needs(self) -> tuple[Study, ...]:
+        years = list(self.about.periods)[-LAST_YEARS:] if self.about.kind == "grid" else []
+        return *(grid_source(self.about, year) for year in years), *(
+            [Source(self.stations)] if self.stations else []
+        )
+
+    def compute(self, *inputs: Result) -> Result:
+        if not self.stations:
+            return self.learn(_coarse(inputs), None)
+        sites, readings = inputs[-1].table("sites"), inputs[-1].table("readings")
+        cadence = catalogue.dataset(self.stations).cadence
+        days = indices.site_days(readings, cadence).reindex(columns=sites["site"])
+        if self.about.kind == "grid":
+            return self.learn(_coarse(inputs[:-1]), (sites, days))
+        panel = {
+            name: table.resample("D").mean()
+            for name, table in panels.panel(sites, readings, cadence).items()
+        }
+        return self.learn(
+            fields.kriged(sites, panel | {"pm25": days}, _split(len(days))[0].stop, 16)[0],
+            (sites, days),
+        )
+
+    def learn(self, grid: xr.Dataset, stations: tuple[pd.DataFrame, pd.DataFrame] | None) -> Result:
+        from pmviz.modelling.deep import networks
+        from pmviz.modelling.deep.learners import FieldNetwork
+
+        observed, parts = grid["pm25"].to_numpy(), _split(grid.sizes["time"])
+        windows = Windows(fields.stacked(grid), HISTORY, 1, parts[0].stop)
+        fitted, checked, tested = map(windows.issues, parts)
+        west, _, east, _ = bounds = grids.bounds(grid)
+        builders: dict[str, Any] = {
+            "CNN": partial(networks.Cnn, windows.channels, east - west > 359),
+            "LSTM": partial(networks.CellLstm, windows.channels),
+            "Dense net": partial(networks.CellDense, windows.channels),
+        }
+        with fields.checkpoints(self.key) as folder:
+            members = {
+                name: FieldNetwork(
+                    build, f"the {name}", self.epochs, checkpoint=folder / f"{k}.safetensors"
+                ).fit(windows, (fitted, checked))
+                for k, (name, build) in enumerate(builders.items())
+            }
+
+        def predicted(steps: np.ndarray) -> dict[str, np.ndarray]:
+            return {
+                name: (observed[steps] + m.predict(windows, steps)[:, 0]).clip(min=0)
+                for name, m in members.items()
+            }
+
+        early, late = predicted(checked), predicted(tested)
+        rmse = pd.Series(
+            {
+                name: np.sqrt(np.nanmean((p - observed[checked + 1]) ** 2))
+                for name, p in early.items()
+            }
+        )
+        weights = (1 / rmse) / (1 / rmse).sum()
+        for found in (early, late):
+            found[ENSEMBLE] = np.average([found[name] for name in members], axis=0, weights=weights)
+        shift = _station_shift(grid, early[ENSEMBLE], checked + 1, *stations) if stations else None
+        if shift is not None:
+            late[SHIFTED] = (late[ENSEMBLE] + shift).clip(min=0)
+        late |= {TREES: _trees(windows, fitted, tested), PERSISTENCE: observed[tested]}
+
+        truth, dates = observed[tested + 1], grid.indexes["time"][tested + 1]
+        worst = int(pd.DataFrame(truth.reshape(len(truth), -1)).mean(axis="columns").idxmax())
+        return Result(
+            scores=_scores(truth, late),
+            weights=pd.DataFrame(
+                {"model": rmse.index, "rmse": rmse.to_numpy(), "weight": weights.to_numpy()}
+            ),
+            curves=pd.concat(
+                pd.DataFrame(m.curve_).assign(model=name) for name, m in members.items()
+            ),
+            indices=_indices({"Observed": truth, ENSEMBLE: late[ENSEMBLE], TREES: late[TREES]}),
+            observed=ClassMap.of(truth[worst], bounds, DAILY_EDGES),
+            predicted=ClassMap.of(late[ENSEMBLE][worst], bounds, DAILY_EDGES),
+            facts={
+                "day": str(dates[worst].date()),
+                "period": f"{dates[0].date()} to {dates[-1].date()}",
+                "shift": shift,
+            },
+            **{name.split()[0].lower(): member.weights() for name, member in members.items()},
+        )
+
+
+def _split(days: int) -> tuple[range, range, range]:
+    """In time order: train, choose when to stop and how to weigh, and score."""
+    scored = days - min(365, days // 4)
+    checked = scored - min(365, days // 4)
+    return range(checked), range(checked, scored), range(scored, days)
+
+
+def _coarse(years: tuple[Result, ...]) -> xr.Dataset:
+    """The years as one unbroken run of days, in blocks of cells if the grid is large."""
+    pieces = []
+    for year in years:
+        grid = year.grid("grid")
+        grid = grid[[name for name in fields.CHANNELS if name in grid]]
+        factor = math.ceil(math.sqrt(grid.sizes["lat"] * grid.sizes["lon"] / MOST_CELLS))
+        pieces.append(
+            grid.coarsen(lat=factor, lon=factor, boundary="pad").mean() if factor > 1 else grid
+        )
+    whole = xr.concat(pieces, "time")
+    return whole.reindex(time=pd.date_range(*whole.indexes["time"][[0, -1]]))
+
+
+def _station_shift(
+    grid: xr.Dataset,
+    predicted: np.ndarray,
+    steps: np.ndarray,
+    sites: pd.DataFrame,
+    days: pd.DataFrame,
+) -> float:
+    west, south, east, north = grids.bounds(grid)
+    inside = (sites["lat"].between(south, north) & sites["lon"].between(west, east)).to_numpy()
+    measured = days.reindex(grid.indexes["time"][steps]).to_numpy()[:, inside]
+    gaps = measured - predicted[:, *fields.cells_of(sites[inside], grid)]
+    if not np.isfinite(gaps).any():
+        raise PmvizError("No station reports within the grid during its validation days.")
+    return float(np.nanmean(gaps))
+
+
+def _trees(windows: Windows, fitted: np.ndarray, tested: np.ndarray) -> np.ndarray:
+    """LightGBM, on what the LSTM sees of each cell."""
+
+    def rows(steps: np.ndarray, cells: np.ndarray | None) -> np.ndarray:
+        inputs = windows.inputs(steps, cells)
+        return np.moveaxis(inputs, (1, 2), (-2, -1)).reshape(-1, inputs.shape[1] * inputs.shape[2])
+
+    cells = np.random.default_rng(0).permutation(windows.cells)[: max(1, 100_000 // len(fitted))]
+    changes = windows.changes(fitted, cells).ravel()
+    model = learners.lightgbm_regressor(learners.Boosting(least_leaf=200), 0)
+    booster = model.fit(
+        rows(fitted, cells)[np.isfinite(changes)], changes[np.isfinite(changes)]
+    ).booster_
+    change = np.stack([booster.predict(rows(step[None], None)) for step in tested]) * windows.size
+    today = windows.fields[tested, 0]
+    return (today + change.reshape(today.shape)).clip(min=0)
+
+
+def _scores(truth: np.ndarray, predicted: dict[str, np.ndarray]) -> pd.DataFrame:
+    known = np.flatnonzero(np.isfinite(truth + predicted[PERSISTENCE]))
+    sample = np.random.default_rng(0).permutation(known)[:_SCORED_VALUES]
+    held_out = pd.concat(
+        pd.DataFrame(
+            {
+                "fold": "Later days",
+                "model": name,
+                "pm25": truth.flat[sample],
+                "predicted": field.flat[sample],
+            }
+        )
+        for name, field in predicted.items()
+    )
+    table = scores.forecast_scores(held_out, ["fold", "model"])
+    return table.assign(mse=table["rmse"] ** 2, nse=table["r2"])
+
+
+def _indices(cases: dict[str, np.ndarray]) -> pd.DataFrame:
+    """Each cell's four indices over the scored days, averaged over cells."""
+    found = {
+        name: indices.daily_indices(days, indices.DEFAULT_THRESHOLD, len(days))
+        for name, days in cases.items()
+    }
+    rows = [
+        {"model": name} | {k: pd.Series(own[k].ravel()).mean() for k in indices.INDICES}
+        for name, own in found.items()
+    ]
+    return pd.DataFrame(rows).assign(threshold=indices.DEFAULT_THRESHOLD)

@@ -1,0 +1,1 @@
+"""Studies of monitoring stations: local models, six pollutants, bias correction and forecasts."""

@@ -1,0 +1,160 @@
+"""The stations that a study looks at, and what is known at each besides its own readings."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from pmviz.data import catalogue, grids
+from pmviz.data.catalogue import Dataset
+from pmviz.errors import PmvizError
+from pmviz.exposure import indices
+from pmviz.modelling import neighbours
+from pmviz.store import Result
+from pmviz.studies.base import Study
+from pmviz.studies.sources import OfDataset, Source, grid_source
+from pmviz.studies.tables import Background
+
+WEATHER = [
+    "t2m",
+    "ps",
+    "u10",
+    "v10",
+    "wind_speed",
+    "humidity",
+    "dew_point",
+    "rain",
+    "boundary_layer",
+]
+LAND = ["people_near", "people_far", "elevation"]
+PAIRED_GRIDS = {"china": "china-cmaq"}
+
+
+def has_stations(about: Dataset) -> bool:
+    return about.kind == "sites" and about.has_days
+
+
+@dataclass(frozen=True)
+class OfStations(OfDataset):
+    """`sites`, `first` and `last` choose a subset; empty means all."""
+
+    sites: tuple[str, ...] = ()
+    first: str = ""
+    last: str = ""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not has_stations(self.about):
+            raise PmvizError(f"{self.dataset} is not a dataset of daily or hourly sites.")
+        try:
+            dates = {
+                name: str(pd.Timestamp(d).date())
+                for name in ("first", "last")
+                if (d := getattr(self, name))
+            }
+        except ValueError:
+            raise PmvizError("Give the first and last day as, for example, 2016-01-31.") from None
+        self.settle(sites=tuple(sorted(set(self.sites))), **dates)
+
+    def needs(self) -> tuple[Study, ...]:
+        return Source(self.dataset), Background()
+
+    def subset(self, source: Result, background: Result) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The chosen sites, with what the land around them is like, and their readings."""
+        sites, readings = source.table("sites"), source.table("readings")
+        if unknown := set(self.sites) - set(sites["site"]):
+            raise PmvizError(
+                f"{self.dataset} has no site {min(unknown)!r}. It has: "
+                f"{', '.join(sites['site'].head(12))}."
+            )
+        days = readings["time"].dt.floor("D")
+        keep = days.between(self.first or days.min(), self.last or days.max())
+        readings = readings[keep & readings["site"].isin(self.sites or sites["site"])]
+        if not readings["pm25"].count():
+            raise PmvizError(f"{self.dataset} has no readings for these sites and days.")
+        sites = sites[sites["site"].isin(readings["site"].unique())].reset_index(drop=True)
+        return with_land(sites, background), readings
+
+
+def with_land(places: pd.DataFrame, background: Result) -> pd.DataFrame:
+    lat, lon = (xr.DataArray(places[axis].to_numpy(), dims="place") for axis in ("lat", "lon"))
+    return places.assign(
+        **{
+            name: grids.interpolate(background.grid(name)["value"], lat, lon).to_numpy()
+            for name in LAND
+        }
+    )
+
+
+@dataclass(frozen=True)
+class OfStationDays(OfStations):
+    """`grid` names a chemistry model's daily grid to pair with; its period then limits the days."""
+
+    grid: str = ""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if grid := self.grid or PAIRED_GRIDS.get(self.dataset):
+            about = catalogue.dataset(grid)
+            if about.kind != "grid" or not about.has_days:
+                raise PmvizError(
+                    f"{about.name} is not a daily grid, so it cannot be paired with days."
+                )
+            self.settle(grid=about.name)
+
+    def needs(self) -> tuple[Study, ...]:
+        paired = [grid_source(catalogue.dataset(self.grid), None)] if self.grid else []
+        return *super().needs(), *paired
+
+    def days(self, source: Result, background: Result, grid: Result | None = None) -> pd.DataFrame:
+        """A row for each site and day. A site's other pollutants are readings too, so stay out."""
+        sites, readings = self.subset(source, background)
+        rows = (
+            indices.site_days(readings, self.about.cadence)
+            .stack()
+            .dropna()
+            .rename("pm25")
+            .reset_index()
+        )
+        others = readings.filter([*WEATHER, "chemistry"])
+        others = others.groupby([readings["time"].dt.floor("D"), readings["site"]]).mean()
+        rows = rows.join(others, on=["time", "site"]).merge(
+            sites.assign(city=neighbours.cities(sites))
+        )
+        if grid:
+            at = {
+                axis: xr.DataArray(sites[axis], {"site": sites["site"].to_numpy(object)})
+                for axis in ("lat", "lon")
+            }
+            modelled = grid.grid("grid")["pm25"].interp(at).to_series().rename("chemistry")
+            rows = (
+                rows.drop(columns="chemistry", errors="ignore")
+                .join(modelled, on=["time", "site"])
+                .dropna(subset="chemistry")
+            )
+        if rows.empty:
+            raise PmvizError(
+                f"{self.dataset} has no whole days{self.grid and ' within ' + self.grid}."
+            )
+        return rows.assign(day=day_number(rows["time"])).reset_index(drop=True)
+
+
+def day_number(times: pd.Series) -> np.ndarray:
+    return times.to_numpy("datetime64[D]").astype(int)
+
+
+def conditions(rows: pd.DataFrame) -> list[str]:
+    return list(rows.filter(["chemistry", *WEATHER, *LAND]).dropna(axis="columns", how="all"))
+
+
+def grid_rows(
+    field: xr.DataArray, sites: pd.DataFrame, background: Result, reach_km: float
+) -> pd.DataFrame:
+    """The days and cells of a chemistry model that lie within reach of a site, as rows."""
+    cells = field.isel(time=0).to_series().index.to_frame(index=False)
+    cells = with_land(cells[neighbours.nearest_km(cells, sites) <= reach_km], background)
+    at = {axis: xr.DataArray(cells[axis].to_numpy(), dims="cell") for axis in ("lat", "lon")}
+    values = field.sel(at).transpose("time", "cell").to_numpy().ravel()
+    rows = pd.DataFrame({"time": field["time"]}).merge(cells, "cross").assign(chemistry=values)
+    return rows.assign(day=day_number(rows["time"])).dropna(subset="chemistry")

@@ -1,0 +1,215 @@
+"""The forecast model, and its inputs: everything here is known when the forecast is issued."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pmviz.data import grids
+from pmviz.errors import PmvizError
+from pmviz.modelling import evaluation, learners
+from pmviz.modelling.learners import Boosting
+from pmviz.store import Result
+from pmviz.studies.stations import panels
+from pmviz.studies.stations.base import LAND, WEATHER
+from pmviz.vocabulary.variables import POLLUTANTS
+
+TRAINING_ROWS = 50_000  # for each span of leads
+# A day ahead there is little signal and much noise, so the trees are kept smooth.
+SMOOTH = Boosting(
+    trees=250, depth=8, rate=0.04, least_leaf=100, row_fraction=0.7, column_fraction=0.4
+)
+
+
+@dataclass(frozen=True)
+class Clock:
+    unit: str
+    history: int
+    spans: tuple[range, ...]  # of leads; each has its own model
+    lags: tuple[int, ...]
+    windows: tuple[int, ...]
+    a_day: int
+
+    @property
+    def leads(self) -> range:
+        return range(1, self.spans[-1].stop)
+
+
+CLOCKS = {
+    "hourly": Clock(
+        "h",
+        72,
+        (range(1, 4), range(4, 9), range(9, 17), range(17, 25)),
+        (1, 3, 6, 12, 24, 48),
+        (6, 24, 72),
+        24,
+    ),
+    "daily": Clock("days", 14, (range(1, 2), range(2, 4)), (1, 2), (3, 14), 1),
+}
+
+
+class Inputs:
+    """Features by family, as time × site tables in which no row depends on a later one."""
+
+    def __init__(self, sites: pd.DataFrame, readings: pd.DataFrame, cadence: str) -> None:
+        self.sites, self.clock = sites, CLOCKS[cadence]
+        panel = panels.panel(sites, readings, cadence)
+        self.observed, self.times = panel["pm25"].to_numpy(), panel["pm25"].index
+        clock, pm25 = self.clock, panel["pm25"]
+        km = grids.great_circle_km(
+            sites[["lat"]].to_numpy(),
+            sites[["lon"]].to_numpy(),
+            sites["lat"].to_numpy(),
+            sites["lon"].to_numpy(),
+        )
+        closeness = np.exp(-km / 50).astype("float32")
+
+        def around(table: pd.DataFrame) -> pd.DataFrame:
+            near = table.fillna(0).to_numpy() @ closeness, table.notna().to_numpy() @ closeness
+            return pd.DataFrame(near[0] / np.where(near[1] > 0.01, near[1], np.nan), table.index)
+
+        def lately(name: str, table: pd.DataFrame) -> dict[str, pd.DataFrame]:
+            short, day = clock.windows[0], clock.a_day
+            return {
+                name: table,
+                f"{name}, mean of {short} {clock.unit}": table.rolling(short, 1).mean(),
+                f"{name}, against its longer mean": table
+                - table.rolling(clock.windows[-1], 1).mean(),
+                f"{name}, change in a day": table - table.shift(day),
+            }
+
+        lags = {"pm25": pm25} | {
+            f"pm25, {lag} {clock.unit} ago": pm25.shift(lag) for lag in clock.lags
+        }
+        lags |= {
+            f"pm25, mean of {w} {clock.unit}": pm25.rolling(w, 1).mean() for w in clock.windows
+        }
+        lags["pm25, around the site"] = around(pm25)
+        self.families: dict[str, dict[str, pd.DataFrame]] = {"lags": lags}
+        members = {
+            "weather": WEATHER,
+            "fire": ["fire_power"],
+            "others": [*list(POLLUTANTS)[1:], "chemistry"],
+        }
+        for family, names in members.items():
+            derived = [lately(name, around(panel[name])) for name in names if name in panel]
+            self.families[family] = {
+                name: table for tables in derived for name, table in tables.items()
+            }
+        self._features = {n: t for family in self.families.values() for n, t in family.items()}
+
+    def correct_chemistry(self, until: int) -> None:
+        """Rescale the chemistry model to the stations, by a line fitted before step `until`."""
+        if (raw := self._features.get("chemistry")) is not None:
+            pairs = pd.DataFrame(
+                {"x": raw.to_numpy()[:until].ravel(), "y": self.observed[:until].ravel()}
+            ).dropna()
+            slope, offset = np.polyfit(pairs["x"], pairs["y"], 1)
+            self._features["chemistry"] = offset + slope * raw
+
+    def rows(self, step: np.ndarray, site: np.ndarray, lead: np.ndarray) -> pd.DataFrame:
+        valid = self.times[step] + pd.to_timedelta(lead, "h" if self.clock.a_day > 1 else "D")
+        land = {name: self.sites[name].to_numpy()[site] for name in LAND}
+        calendar = panels.cycles(valid, self.clock.a_day > 1)
+        return (
+            panels.rows_at(self._features, step, site)
+            .assign(Lead=lead, **calendar, **land)
+            .astype("float32")
+        )
+
+    def cases(self, steps: range, leads: range, most: int | None = None) -> pd.DataFrame:
+        """`step`, `site` and `lead` with the value now and its outcome, both within `steps`."""
+        issued = np.array(steps[: max(0, len(steps) - leads[-1])])
+        shape = len(issued), self.observed.shape[1], len(leads)
+        count = int(np.prod(shape))
+        picked = (
+            np.sort(np.random.default_rng(0).choice(count, most, False))
+            if most and count > most
+            else np.arange(count)
+        )
+        when, site, ahead = np.unravel_index(picked, shape) if count else np.zeros((3, 0), int)
+        return self.outcomes(issued[when].astype(int), site, np.array(leads)[ahead])
+
+    def outcomes(self, step: np.ndarray, site: np.ndarray, lead: np.ndarray) -> pd.DataFrame:
+        table = {"step": step, "site": site, "lead": lead, "now": self.observed[step, site]}
+        return (
+            pd.DataFrame(table)
+            .assign(pm25=self.observed[step + lead, site])
+            .dropna()
+            .reset_index(drop=True)
+        )
+
+    def of(self, cases: pd.DataFrame) -> pd.DataFrame:
+        return self.rows(*(cases[name].to_numpy() for name in ("step", "site", "lead")))
+
+
+def fit_trees(rows: pd.DataFrame, target: pd.Series) -> Any:
+    few = Boosting(trees=150, depth=4, rate=0.04, least_leaf=10, column_fraction=0.6)
+    model = learners.lightgbm_regressor(SMOOTH if len(rows) > 5000 else few, 0, extra_trees=True)
+    return model.fit(rows.to_numpy(), target).booster_
+
+
+def fit_line(rows: pd.DataFrame, target: pd.Series) -> pd.DataFrame:
+    """A ridge regression as a table, so that it is stored in the open like everything else."""
+    from sklearn.linear_model import Ridge
+
+    mean, spread = rows.mean().fillna(0), rows.std().replace(0, 1).fillna(1)
+    ridge = Ridge(alpha=0.002 * len(rows) + 10).fit(
+        ((rows - mean) / spread).fillna(0).astype(float), target
+    )
+    table = {
+        "feature": rows.columns,
+        "mean": mean.to_numpy(),
+        "slope": ridge.coef_ / spread.to_numpy(),
+    }
+    return pd.DataFrame(table).assign(intercept=ridge.intercept_)
+
+
+def predict_line(line: pd.DataFrame, rows: pd.DataFrame) -> np.ndarray:
+    return (
+        np.nan_to_num(rows.to_numpy() - line["mean"].to_numpy()) @ line["slope"].to_numpy()
+        + line["intercept"].iloc[0]
+    )
+
+
+def fit(inputs: Inputs, steps: range) -> dict[str, Any]:
+    """Parts for a result: for each span of leads, a line and trees, which learn the change."""
+
+    def fit_span(span: range) -> dict[str, Any]:
+        cases = inputs.cases(steps, span, TRAINING_ROWS)
+        if len(cases) < 30:
+            raise PmvizError(
+                "A forecast needs a longer unbroken record: three months of days, or two weeks of "
+                "hours."
+            )
+        rows, change = inputs.of(cases), cases["pm25"] - cases["now"]
+        line = fit_line(rows, change)
+        # Trees draw a straight line badly, so they learn what a line on the present value leaves.
+        slope, offset = np.polyfit(cases["now"], change, 1)
+        trees = fit_trees(rows, change - (offset + slope * cases["now"]))
+        line = line.assign(damping=slope, offset=offset)
+        return {f"line_{span.start}": line, f"trees_{span.start}": trees.model_to_string()}
+
+    spans = evaluation.in_parallel(fit_span, inputs.clock.spans, "Fitting the forecast")
+    return {name: part for span in spans for name, part in span.items()}
+
+
+def predict(model: Result, inputs: Inputs, cases: pd.DataFrame) -> np.ndarray:
+    """The mean of the line and the trees."""
+
+    def of_span(span: range) -> pd.Series:
+        own, line = cases[cases["lead"].isin(span)], model.table(f"line_{span.start}")
+        rows = inputs.of(own)
+        trees = (
+            learners.load_lightgbm(model.model(f"trees_{span.start}")).predict(
+                rows.to_numpy(), num_threads=1
+            )
+            if len(own)
+            else 0
+        )
+        damped = line["offset"].iloc[0] + line["damping"].iloc[0] * own["now"]
+        return own["now"] + (predict_line(line, rows) + damped + trees) / 2
+
+    spans = evaluation.in_parallel(of_span, inputs.clock.spans, "Forecasting")
+    return pd.concat(spans).reindex(cases.index).clip(lower=0).to_numpy()

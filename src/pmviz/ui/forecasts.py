@@ -1,0 +1,233 @@
+"""The Forecast page's views."""
+
+from dataclasses import asdict
+
+import pandas as pd
+import streamlit as st
+
+from pmviz.figures import colours, validation, words
+from pmviz.figures import stations as charts
+from pmviz.figures.simple import Bars, Lines
+from pmviz.studies import model_methods
+from pmviz.studies.neural.stations import NeuralBias, NeuralForecast
+from pmviz.studies.stations import bias, forecast
+from pmviz.studies.stations.drivers import Drivers
+from pmviz.studies.stations.forecast import Forecast, Issue
+from pmviz.studies.stations.forecaster import CLOCKS
+from pmviz.ui import controls, link, mapping, neural, show, stations, work
+from pmviz.vocabulary.standards import STANDARDS
+from pmviz.vocabulary.variables import UNIT
+
+
+def skill(study: Forecast) -> None:
+    result, clock = stations.result_of(study, "The forecast"), CLOCKS[study.about.cadence]
+    provenance = model_methods.stations(study, "forecast").over(
+        f"{result.facts['first_issue'][:10]} to {result.facts['last_issue'][:10]}"
+    )
+    scores = result.table("scores")
+    day = scores[scores["lead"] == clock.a_day].set_index("model")
+    ours, rival = day.loc[forecast.MODEL], day.loc[forecast.DAMPED]
+    gain = 1 - ours["rmse"] / rival["rmse"]
+    show.finding(
+        f"A day ahead, the forecast's error is {words.concentration(ours['rmse'])}: "
+        f"{abs(gain):.1%} {'below' if gain > 0 else 'above'} that of damped persistence. Its 80% "
+        f"interval held {ours['covered']:.0%} of outcomes.",
+        provenance,
+    )
+    networks = neural.optional(NeuralForecast(study), "Two neural networks")
+    if networks:
+        scores = pd.concat([scores, networks.table("scores")])
+        day = scores[scores["lead"] == clock.a_day].set_index("model")
+        rivals = {
+            forecast.MODEL: "the line and trees",
+            forecast.DAMPED: "damped persistence",
+            "Persistence": "persistence",
+        }
+        st.markdown(neural.verdict(day["rmse"], ["CNN3D", "ConvLSTM"], rivals))
+    table = scores.pivot(index="lead", columns="model", values="rmse")[day.index]
+    show.chart(
+        Lines("Error by lead time", table, f"RMSE ({UNIT})").plotly(x=f"Lead ({clock.unit})"),
+        provenance,
+    )
+    st.subheader("A day ahead", anchor=False)
+    show.grid(day.reset_index()[["model", "rmse", "mae", "r", "r2", "percent_bias", "mape"]])
+    show.downloads(scores, "Forecast scores", provenance, "Every lead,")
+    if networks:
+        st.subheader("How alike the maps are, a day ahead", anchor=False)
+        show.table(networks.table("patterns"), "Patterns", provenance)
+        neural.curves(networks, provenance)
+    st.subheader(f"Episodes above {forecast.EPISODE} {UNIT}", anchor=False)
+    show.table(result.table("episodes"), "Episodes", provenance)
+    st.subheader(f"By what was observed ({UNIT})", anchor=False)
+    show.table(
+        result.table("classes"),
+        "Classes",
+        provenance,
+        ["observed_class", "model", "n", "rmse", "bias", "mape"],
+    )
+    show.method(provenance)
+
+
+def one(study: Forecast) -> None:
+    result = stations.result_of(study, "The forecast")
+    first, last = (pd.Timestamp(result.facts[key]) for key in ("first_issue", "last_issue"))
+    sites, hourly = result.table("sites").set_index("site"), study.about.cadence == "hourly"
+    with st.container(horizontal=True):
+        site = link.choice("Site", sites["name"].to_dict(), "site")
+        days = pd.date_range(first.floor("D"), last)[::-1].strftime("%Y-%m-%d").to_list()
+        day = link.choice("Day of issue", days, "day", pinned=True)
+        hour = link.choice("Hour", range(24), "hour", last.hour) if hourly else 0
+        limits = {code: f"{s.daily:g} {UNIT}: {s.name}" for code, s in STANDARDS.items() if s.daily}
+        standard = STANDARDS[link.choice("24-hour standard", limits, "daily_standard", "who-it1")]
+    issued = pd.Timestamp(day) + pd.Timedelta(hours=hour)
+    request = Issue(study, str(issued))
+    issue = work.require(request, "One forecast")
+    provenance = model_methods.stations(study, "forecast").over(f"issued {issued:%Y-%m-%d %H:%M}")
+    every = issue.table("forecast")
+    own = every[every["site"] == site]
+    if own.empty:
+        st.info(
+            "This site has no reading at that time, so no forecast. Choose another site or time."
+        )
+    else:
+        mean, chance = forecast.chance_above(result, issue, site, float(standard.daily or 0))
+        show.finding(
+            f"The next 24 hours should average {words.concentration(mean)} at "
+            f"{sites.at[site, 'name']}. The chance of passing {standard.daily:g} {UNIT} is "
+            f"{min(max(chance, 0.01), 0.99):.0%}.",
+            provenance,
+        )
+        readings = issue.table("readings")
+        show.chart(
+            charts.one_forecast(
+                own, readings[readings["site"] == site], issued, sites.at[site, "name"]
+            ),
+            provenance,
+        )
+    if "grid" in issue:
+        field = issue.grid("grid")["pm25"]
+        lead = link.choice(
+            "Lead of the map",
+            range(1, len(field) + 1),
+            "lead",
+            len(field) if hourly else 1,
+            widget=st.select_slider,
+        )
+        key, scale = (request.key, lead), colours.DAILY.titled(f"Kriged forecast of PM2.5 ({UNIT})")
+        classes = mapping.classes(key, lambda: field[lead - 1], scale.edges)
+        dots = sites.join(every[every["lead"] == lead].set_index("site")["predicted"], how="inner")
+        mapping.show_grid(
+            key,
+            classes,
+            scale,
+            sites=stations.dots(dots.reset_index(), "predicted", scale),
+            bounds=classes.bounds,
+        )
+        show.grid_downloads(lambda: field, "Forecast", provenance)
+    show.table(every, "Forecast", provenance)
+    show.method(provenance)
+
+
+def drivers(study: Forecast) -> None:
+    result = stations.result_of(Drivers(**asdict(study)), "Comparing inputs")
+    provenance, scores = model_methods.stations(study, "drivers"), result.table("scores")
+    groups = scores[scores["model"] == "LightGBM"].set_index("fold")["rmse"]
+    show.finding(
+        f"A day ahead, the group “{groups.idxmin()}” does best, with an error of "
+        f"{words.concentration(groups.min())} against {groups['Lags']:.1f} for lags alone.",
+        provenance,
+    )
+    show.chart(
+        Bars("Error with each group of features", groups, [colours.BLUE] * len(groups)).plotly(),
+        provenance,
+    )
+    for name in result.facts["unavailable"]:
+        st.caption(f"{name}: unavailable, since these data lack those variables.")
+    show.table(
+        scores.rename(columns={"fold": "group"}),
+        "Feature groups",
+        provenance,
+        ["group", "model", "rmse", "mae", "r", "percent_bias"],
+    )
+    st.subheader("Screening", anchor=False)
+    show.table(result.table("screening"), "Screening", provenance)
+    show.method(provenance)
+
+
+def correction(study: Forecast) -> None:
+    with st.container(horizontal=True):
+        paired = controls.dataset(
+            lambda d: (
+                d.name in ("bth", "china") or (d.is_imported and d.kind == "sites" and d.has_days)
+            ),
+            "bth",
+            "sites beside a chemistry model",
+            "stations",
+            "Stations",
+        )
+        grid = (
+            controls.dataset(
+                lambda d: d.kind == "grid" and d.has_days and d.world == "earth",
+                "china-cmaq",
+                "a real daily grid",
+                "grid",
+                "Chemistry model",
+            ).name
+            if paired.is_imported
+            else ""
+        )
+    corrected = (
+        bias.Bias(**asdict(study), grid=grid)
+        if paired.name == study.dataset
+        else bias.Bias(paired.name, grid=grid)
+    )
+    result, provenance = (
+        stations.result_of(corrected, "Bias correction"),
+        model_methods.stations(corrected, "bias"),
+    )
+    scores = result.table("scores")
+    hardest = scores[scores["fold"] == scores["fold"].iloc[-1]].set_index("model")["rmse"]
+    show.finding(
+        f"On held-out {scores['fold'].iloc[-1].lower()}, a random forest takes the chemistry "
+        f"model's error from {hardest[bias.RAW]:.1f} to "
+        f"{words.concentration(hardest['Random forest'])}.",
+        provenance,
+    )
+    if networks := neural.optional(NeuralBias(**asdict(corrected)), "Two neural networks"):
+        scores = pd.concat([scores, networks.table("scores")]).drop_duplicates(["fold", "model"])
+        scores = scores.sort_values("fold", kind="stable")
+        hardest = scores[scores["fold"] == scores["fold"].iloc[-1]].set_index("model")["rmse"]
+        st.markdown(
+            neural.verdict(
+                hardest,
+                ["Dense net", "CNN"],
+                {"Random forest": "the forest", bias.RAW: "no correction"},
+            )
+        )
+    for column, model in zip(st.columns(2), (bias.RAW, "Random forest"), strict=True):
+        with column:
+            show.chart(
+                validation.predicted_against_observed(result.table("density"), model), provenance
+            )
+    show.table(
+        scores,
+        "Bias correction",
+        provenance,
+        ["fold", "model", "rmse", "mae", "bias", "r", "r2", "percent_bias"],
+    )
+    st.page_link(
+        "pages/map.py",
+        label="China's corrected grid, on the map",
+        query_params={"dataset": "china-corrected"},
+        icon=":material/arrow_forward:",
+    )
+    show.method(provenance)
+
+
+VIEWS = {
+    "skill": ("Skill", skill),
+    "one": ("One forecast", one),
+    "drivers": ("Which inputs help", drivers),
+    "bias": ("Bias correction", correction),
+    "ensemble": ("Neural ensemble", neural.the_ensemble),
+}

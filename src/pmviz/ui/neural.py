@@ -1,0 +1,112 @@
+"""The neural models on the Forecast page. Where they lose, it says so."""
+
+import pandas as pd
+import streamlit as st
+
+from pmviz.data.provenance import Provenance
+from pmviz.figures import colours, maps, words
+from pmviz.figures import stations as charts
+from pmviz.figures.simple import Lines
+from pmviz.store import Result
+from pmviz.studies import model_methods
+from pmviz.studies.base import Study
+from pmviz.studies.neural import ensemble
+from pmviz.studies.neural.ensemble import Ensemble
+from pmviz.ui import controls, link, mapping, show, work
+
+
+def optional(study: Study, what: str) -> Result | None:
+    """Networks beside other models: shown if stored, and otherwise trained on request."""
+    if work.stored(study) or work.is_running(study):
+        return work.need(study, what)
+    with st.expander(f"Add {what[0].lower()}{what[1:]}"):
+        reason = work.obstacle(study)
+        if reason:
+            st.info(show.literal(reason))
+        elif st.button("Train them; it takes a few minutes", key=f"train {study.key}"):
+            work.need(study, what)
+            st.rerun()
+    return None
+
+
+def verdict(rmse: pd.Series, networks: list[str], rivals: dict[str, str]) -> str:
+    """How the best of the networks did against each rival, given as model and description."""
+    best = rmse[networks].idxmin()
+    outcomes = [
+        f"{'beats' if rmse[best] < rmse[model] else 'loses to'} {name} ({rmse[model]:.1f})"
+        for model, name in rivals.items()
+    ]
+    who = f"The {best.lower()}" if len(networks) == 1 else f"The best network, {best},"
+    return f"{who} errs by {words.concentration(rmse[best])}. It {words.listed(outcomes)}."
+
+
+def curves(result: Result, provenance: Provenance) -> None:
+    table = result.table("curves").pivot(
+        index="epoch", columns="model", values=["training", "validation"]
+    )
+    for column, stage in zip(st.columns(2), ("training", "validation"), strict=True):
+        with column:
+            chart = Lines(
+                f"Learning curves, on {stage} days",
+                table[stage],
+                "Mean squared error, standardised",
+            )
+            show.chart(chart.plotly(x="Epoch").update_traces(hovertemplate="%{y:.3f}"), provenance)
+
+
+def the_ensemble(_: object) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        about = controls.dataset(
+            ensemble.suits, Ensemble.dataset, "100 days of daily data", "fields", "Fields"
+        )
+        epochs = link.choice(
+            "Most epochs",
+            (5, 10, 20, 40),
+            "epochs",
+            Ensemble.epochs,
+            help="Another number retrains it.",
+        )
+    study = Ensemble(about.name, epochs=epochs)
+    result = work.on_request(study, "The neural ensemble", "three minutes")
+    provenance, scores = (
+        model_methods.ensemble(about).over(result.facts["period"]),
+        result.table("scores"),
+    )
+    rivals = {ensemble.PERSISTENCE: "persistence", ensemble.TREES: "trees"}
+    show.finding(
+        verdict(scores.set_index("model")["rmse"], [ensemble.ENSEMBLE], rivals), provenance
+    )
+    show.chart(
+        charts.error_bars(
+            scores, "Error in the next day's field", (ensemble.ENSEMBLE, ensemble.SHIFTED)
+        ),
+        provenance,
+    )
+    show.table(scores, "Ensemble", provenance, ["model", "rmse", "mse", "r", "nse", "percent_bias"])
+
+    st.subheader(f"The worst day, {result.facts['day']}", anchor=False)
+    for column, name in zip(st.columns(2), ("observed", "predicted"), strict=True):
+        with column:
+            grid, scale = result.map(name), colours.DAILY.titled(f"{name.capitalize()} (µg/m³)")
+            mapping.show_grid(
+                (study.key, name),
+                grid,
+                scale,
+                about.world,
+                bounds=maps.halved(grid.without_poles().bounds),
+            )
+    st.subheader("What prediction does to the extremes", anchor=False)
+    show.table(result.table("indices"), "Indices", provenance)
+    st.subheader("Members", anchor=False)
+    shift = result.facts["shift"]
+    st.caption(
+        "Errors and weights are those of the validation days. "
+        + (
+            "There are no stations to shift to."
+            if shift is None
+            else f"The shift to stations is {words.signed(shift, 1)} µg/m³."
+        )
+    )
+    show.table(result.table("weights"), "Weights", provenance)
+    curves(result, provenance)
+    show.method(provenance)
