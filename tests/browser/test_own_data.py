@@ -3,6 +3,7 @@
 import shutil
 import sys
 
+import bucket
 import layouts
 import pandas as pd
 import pytest
@@ -86,3 +87,18 @@ def test_a_class_shares_one_address_and_nothing_else(table, serve, browser, tmp_
         expect(other.get_by_text("You have added nothing yet")).to_be_visible()
         other.goto(f"{site}/data?view=providers")
         expect(other.get_by_text("only its owner can fetch")).to_be_visible()
+
+
+def test_a_providers_size_is_stated_before_its_record_is_fetched(serve, page, tmp_path):
+    (folder := tmp_path / "satpmdata" / "V6GL03").mkdir(parents=True)
+    layouts.acag(folder / "V6GL03.CNNPM25.0p10.GL.202001-202012.nc", 5)
+    with bucket.serving(tmp_path) as s3:
+        variables = {"PMVIZ_S3_URL": f"http://127.0.0.1:{s3.server_port}", "PMVIZ_OFFLINE": "0"}
+        with serve([sys.executable, "-m", "pmviz", "--port"], tmp_path, **variables) as site:
+            page.goto(f"{site}/data?view=providers")
+            page.get_by_role("button", name="Check the size").click()
+            expect(page.get_by_text("about 0.1 MB to download for 1 year")).to_be_visible()
+            assert not s3.requests
+            page.get_by_role("button", name="Download", exact=True).click()
+            expect(page.get_by_text("Fetched.")).to_be_visible()
+    assert api.load("acag-annual")["pm25"].min() == pytest.approx(5.1)

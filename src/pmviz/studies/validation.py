@@ -23,6 +23,8 @@ FOLD_EDGES = (0.5, 1.5, 2.5, 3.5)
 class Validation(OfRun):
     """With years, also `chronology`: the later years' scores by year and zone."""
 
+    version = 2
+
     def compute(self, table: Result) -> Result:
         rows = table.table("rows")
         schemes = {
@@ -46,6 +48,9 @@ class Validation(OfRun):
                 by_year = scores.scores_by(held_out, ["year", self.run.scheme])
                 parts["chronology"] = by_year.rename(columns={self.run.scheme: "zone"})
             else:
+                held_out = (
+                    held_out.sort_index()
+                )  # a place with many dates shows its first row's fold
                 position = held_out["fold"].map(list(folds).index)
                 parts[name] = tables.draw(table, held_out, position, FOLD_EDGES, "first")
         held_out = pd.concat(tested)
