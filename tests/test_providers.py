@@ -152,7 +152,7 @@ def earthaccess(monkeypatch):
         day = name.split(".")[2]
         client.fetched.append(day)
         path = layouts.merra2_day(local_path / name, day, int(day[-1]))
-        client.raw_files = max(client.raw_files, len(list(environment.home().rglob("MERRA2*"))))
+        client.raw_files = max(client.raw_files, len(list(environment.home().rglob("MERRA2_400*"))))
         if client.faults.get(day):
             if client.faults[day].pop() == "cut":
                 raise ConnectionError(SECRET)

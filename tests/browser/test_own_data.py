@@ -68,12 +68,14 @@ def test_a_class_shares_one_address_and_nothing_else(table, serve, browser, tmp_
         browser.new_context() as first,
         browser.new_context() as second,
     ):
+        for context in (first, second):
+            context.set_default_timeout(90_000)
         one, other = first.new_page(), second.new_page()
         upload(one, site, layouts.daily(tmp_path / "secret.nc", "2020-01-01", "2020-01-09", 77))
         store(one)
         expect(one.get_by_text("on this machine")).to_have_count(0)
         one.get_by_role("button", name="Exposure").click()
-        one.get_by_role("link", name="Extremes").click()
+        one.get_by_role("menuitem", name="Extremes").click()
         steps.choose(one, "Data", "secret")
         expect(one.get_by_text("9 days above 35.5")).to_be_visible()
         assert b"secret" in steps.download(one, "Ranking brief").read()

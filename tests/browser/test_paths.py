@@ -181,7 +181,7 @@ def test_a_long_run_survives_a_page_change_spares_others_and_can_be_cancelled(si
     expect(other.get_by_text("It peaked in")).to_be_visible()
     other.close()
     page.get_by_role("button", name="Models").click()
-    page.get_by_role("link", name="Explanations").click()
+    page.get_by_role("menuitem", name="Explanations").click()
     expect(page.get_by_role("heading", name="Explanations")).to_be_visible()
     expect(page.get_by_text("Fitting folds")).to_be_visible()
     page.get_by_role("button", name="Cancel").click()

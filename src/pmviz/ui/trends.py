@@ -103,9 +103,10 @@ def season(study: seasons.Seasons, result: Result) -> None:
     table = seasons.by_country(months)
     largest = table.loc[table["population"].idxmax()]
     whom = "people near monitors" if "describes" in months else "people"
+    peak = months.loc[months["code"] == largest["code"], "pm25_mean"].max()
     show.finding(
         f"For {whom} in {largest['name']}, the worst month is "
-        f"{MONTH_NAMES[largest['worst_month'] - 1]}.",
+        f"{MONTH_NAMES[largest['worst_month'] - 1]}, at {words.concentration(peak)}.",
         provenance,
     )
     if "month_1" in result:

@@ -233,7 +233,7 @@ def stamps(grid: xr.Dataset, options: Options, name: str) -> tuple[pd.DatetimeIn
             return time, _cadence(np.ptp(bounds.to_numpy()) / np.timedelta64(1, "D"))
         # A bare year in the name of a file from July says nothing of its length.
         return time, _cadence(span[1]) if span and span[0].year == time[0].year and (
-            span[1] < 365 or time[0].dayofyear in (1, 182, 183, 184)
+            span[1] < 365 or time[0].day_of_year in (1, 182, 183, 184)
         ) else None
     elif {"Start_Date", "End_Date"} <= grid.attrs.keys() and not options.dates_from_names:
         first, last = (pd.Timestamp(str(grid.attrs[key])) for key in ("Start_Date", "End_Date"))

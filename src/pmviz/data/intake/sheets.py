@@ -114,7 +114,7 @@ def _workbook(path: Path) -> list[Sheet]:
             within_limit(
                 size, 20 * MOST_TABLE_CELLS, f"The extent of a sheet of {path.name}", _SPLIT
             )
-            rows = book.parse(page.title, header=None, dtype=str, keep_default_na=False)
+            rows = pd.read_excel(book, page.title, header=None, dtype=str, keep_default_na=False)
             known, position = _header_position(rows.head(_HEAD_ROWS).fillna("").to_numpy().tolist())
             if known:
                 sheets.append(
