@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from pmviz.errors import PmvizError
-from pmviz.ui import link, server, show, visitor
+from pmviz.ui import browser, link, server, show, visitor
 
 PAGES = Path(__file__).parent / "pages"
 SECTIONS = {
@@ -39,8 +39,7 @@ def main() -> None:
     st.logo(PAGES / "logo.svg")
     link.enter(page.title)
     visitor.enter()
-    server.share_bar()
-    show.enable_chart_images()
+    browser.toolbar(server.address() if visitor.is_served() else None)
     try:
         page.run()
     except PmvizError as error:

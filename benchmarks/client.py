@@ -1,68 +1,154 @@
 """A server on loopback, and a visitor who speaks Streamlit's protocol without drawing."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from http.client import HTTPConnection
 from typing import Any
 
+import psutil
+from streamlit.proto.Alert_pb2 import Alert
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
+from pmviz.ui.assets import ROUTE
+
+OWNER = "127.0.0.1"
+CLASS = "127.0.0.2"  # still loopback, but the app treats it as it does a class
+PATIENCE_SECONDS = 120
+_CHOICES = ("selectbox", "radio", "button_group", "multiselect")
+
+
+class PageError(Exception):
+    """The page showed an exception, an error or a warning."""
+
+
+@dataclass(frozen=True)
+class Server:
+    address: str
+    process: psutil.Process
+
 
 @contextmanager
-def server() -> Iterator[int]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+def server(host: str = OWNER) -> Iterator[Server]:
+    with socket.create_server((host, 0)) as probe:
         port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "pmviz", "--port", str(port)]
+    command = [sys.executable, "-m", "pmviz", "--host", host, "--port", str(port)]
     env = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
-    process = subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL)
+    process = psutil.Popen(command, env=env, stdout=subprocess.DEVNULL)
     try:
         while process.poll() is None:
             with socket.socket() as attempt:
-                if attempt.connect_ex(("127.0.0.1", port)) == 0:
+                if attempt.connect_ex((host, port)) == 0:
                     break
             time.sleep(0.02)
-        yield port
+        yield Server(f"{host}:{port}", process)
     finally:
         process.terminate()
         process.wait()
 
 
 class Visitor:
-    def __init__(self, connection: Any, page: str) -> None:
-        self.connection = connection
-        self.request = BackMsg()
-        self.request.rerun_script.page_name = page
-        self.controls: dict[str, Any] = {}
+    """Each action returns the seconds until the server had sent the whole page and its images."""
 
-    def load(self) -> float:
-        """Seconds from asking until the server has sent the whole page."""
+    def __init__(self, address: str, connection: Any) -> None:
+        self.address, self.connection = address, connection
+        self.page = self.query = ""
+        self.controls: dict[str, Any] = {}
+        self.received = 0  # bytes, for the last action
+        self._cached: set[str] = set()
+        self._polling: Any = None
+
+    def open(self, page: str, query: str = "") -> float:
+        self.page, self.query = page, query
+        return self._run(BackMsg())
+
+    def options(self, label: str) -> list[str]:
+        return [getattr(option, "content", option) for option in self.controls[label].options]
+
+    def choose(self, label: str, option: str) -> float:
+        control, request = self.controls[label], BackMsg()
+        state = request.rerun_script.widget_states.widgets.add(id=control.id)
+        if control.DESCRIPTOR.name in ("ButtonGroup", "MultiSelect"):
+            state.string_array_value.data.append(option)
+        else:
+            state.string_value = option
+        return self._run(request)
+
+    def press(self, label: str) -> float:
+        request = BackMsg()
+        request.rerun_script.widget_states.widgets.add(
+            id=self.controls[label].id, trigger_value=True
+        )
+        return self._run(request)
+
+    @property
+    def is_waiting(self) -> bool:
+        return self._polling is not None
+
+    def wait(self) -> float:
+        """Poll a progress bar as a browser does, until the page has its result."""
         start = time.perf_counter()
-        self.connection.send(self.request.SerializeToString())
+        while self._polling:
+            if time.perf_counter() - start > PATIENCE_SECONDS:
+                raise PageError(f"{self.page}?{self.query} never finished.")
+            time.sleep(self._polling.interval)
+            request = BackMsg()
+            request.rerun_script.fragment_id = self._polling.fragment_id
+            request.rerun_script.is_auto_rerun = True
+            self._run(request)
+        return time.perf_counter() - start
+
+    def _run(self, request: BackMsg) -> float:
+        request.rerun_script.page_name, request.rerun_script.query_string = self.page, self.query
+        start, self.received = time.perf_counter(), 0
+        self.connection.send(request.SerializeToString())
         while True:
-            message = ForwardMsg.FromString(self.connection.recv(60))
-            element = message.delta.new_element
-            kind = element.WhichOneof("type")
-            if kind == "exception":
-                raise RuntimeError("The page failed.")
-            if kind in ("selectbox", "radio"):
-                self.controls[getattr(element, kind).label] = getattr(element, kind)
-            if message.WhichOneof("type") == "script_finished":
+            content = self.connection.recv(PATIENCE_SECONDS)
+            self.received += len(content)
+            message = ForwardMsg.FromString(content)
+            kind = message.WhichOneof("type")
+            if kind == "new_session" and not message.metadata.run.fragment_ids:
+                self._polling = None
+            elif kind == "auto_rerun":
+                self._polling = message.auto_rerun
+            elif kind == "page_info_changed":
+                self.query = message.page_info_changed.query_string
+            elif kind == "delta":
+                self._see(message.delta.new_element)
+            elif kind == "script_finished" and (
+                message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN
+            ):
                 return time.perf_counter() - start
 
-    def choose(self, label: str, position: int) -> float:
-        control, states = self.controls[label], self.request.rerun_script.widget_states
-        states.Clear()
-        states.widgets.add(id=control.id, string_value=control.options[position])
-        return self.load()
+    def _see(self, element: Any) -> None:
+        kind = element.WhichOneof("type")
+        if kind == "exception" or element.alert.format in (Alert.ERROR, Alert.WARNING):
+            raise PageError(f"{self.page}?{self.query}: {element}")
+        if kind in (*_CHOICES, "button"):
+            self.controls[getattr(element, kind).label] = getattr(element, kind)
+        for path in set(re.findall(rf"/{ROUTE}/[\w.]+", element.deck_gl_json_chart.json)):
+            if path not in self._cached:
+                self._cached.add(path)
+                self._fetch(path)
+
+    def _fetch(self, path: str) -> None:
+        with closing(HTTPConnection(self.address, timeout=PATIENCE_SECONDS)) as connection:
+            connection.request("GET", path)
+            answer = connection.getresponse()
+            if answer.status != 200:
+                raise PageError(f"{path} answered {answer.status}.")
+            self.received += len(answer.read())
 
 
 @contextmanager
-def visit(port: int, page: str) -> Iterator[Visitor]:
-    with connect(f"ws://127.0.0.1:{port}/_stcore/stream", max_size=None, proxy=None) as connection:
-        yield Visitor(connection, page)
+def visit(address: str) -> Iterator[Visitor]:
+    with connect(f"ws://{address}/_stcore/stream", max_size=None, proxy=None) as connection:
+        yield Visitor(address, connection)

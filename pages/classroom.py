@@ -3,87 +3,39 @@
 import streamlit as st
 
 from pmviz.data import catalogue
-from pmviz.data.provenance import Provenance
-from pmviz.figures import colours
-from pmviz.figures.simple import Bars
 from pmviz.studies.lessons import lessons
-from pmviz.ui import link, show, work
+from pmviz.ui import link, screen, show, work
+from pmviz.ui.views import classroom
 
 every = lessons()
-with st.sidebar:
-    titles = {name: f"{kind.number}\\. {kind.title}" for name, kind in every.items()}
+titles = {name: f"{kind.number}\\. {kind.title}" for name, kind in every.items()}
+
+heading = st.container()
+with screen.panel():
     name = link.choice("Lesson", titles, "lesson", widget=st.radio, pinned=True)
     kind = every[name]
-    about = catalogue.dataset(
-        link.choice(
-            "Data", {d: catalogue.dataset(d).label for d in kind.datasets}, "dataset", pinned=True
-        )
-    )
-    seed = link.choice(
-        "Seed",
-        range(100),
-        "seed",
-        pinned=True,
-        help="The same seed gives everyone the same answer.",
-    )
-    st.caption("The address is a link to this lesson, with its data and seed.")
+    datasets = {dataset: catalogue.dataset(dataset).label for dataset in kind.datasets}
+    dataset = link.choice("Data", datasets, "dataset", pinned=True)
+    same = "The same seed gives everyone the same answer."
+    seed = link.choice("Seed", range(100), "seed", pinned=True, help=same)
+heading.title(titles[name], anchor=False)
 
-st.title(f"{kind.number}\\. {kind.title}", anchor=False)
-st.subheader(kind.question, anchor=False)
-lesson = kind(
-    about.name,
-    seed,
-    link.choice(
-        kind.control,
-        kind.choices,
-        "choice",
-        widget=st.segmented_control,
-        required=True,
-        size="large",
-    ),
+show.heading(kind.question)
+choice = link.choice(
+    kind.control,
+    kind.choices,
+    "choice",
+    widget=st.segmented_control,
+    required=True,
+    size="large",
+    wrap=True,
 )
-guess = st.pills("The class guesses", kind.guesses, key=f"guess {name}", size="large")
+lesson = kind(dataset, seed, choice)
+guess = st.pills("The class guesses", kind.guesses, key=f"guess {name}", size="large", wrap=True)
 
-# The data is prepared while the class thinks, so that only the answer is computed live.
-prepared = [work.need(needed, "This lesson's data") for needed in lesson.preparation()]
-if not all(prepared):
-    if about.name != catalogue.SANDBOX:
-        st.button(
-            "Use the sandbox version instead",
-            on_click=link.set_value,
-            args=["dataset", catalogue.SANDBOX],
-        )
-    st.stop()
-work.warm_up()
-
+classroom.prepare(lesson)
 shown = st.session_state.setdefault("answers_shown", set())
 if name not in shown:
     st.button("Show the answer", type="primary", size="large", on_click=shown.add, args=[name])
     st.stop()
-
-result = work.require(lesson, "The answer")
-provenance = Provenance(about, about.period, f"{kind.method} The seed is {seed}.")
-right = kind.guesses[result.facts["right_guess"]]
-verdict = (
-    ""
-    if guess is None
-    else " The class was right."
-    if guess == right
-    else f" The class guessed: {guess.lower()}."
-)
-st.header(f"{right}.{verdict}", anchor=False)
-show.finding(result.facts["text"], provenance)
-values = result.table("bars").set_index("case").iloc[:, 0]
-chart = Bars(result.facts["title"], values, [colours.BLUE] * len(values)).plotly()
-show.chart(
-    chart.update_layout(font_size=18, height=140 + 44 * len(values), yaxis_tickfont_size=18),
-    provenance,
-)
-
-st.success(f"### {kind.takeaway}")
-st.markdown(
-    "\n".join(f"#### {number}. {question}" for number, question in enumerate(kind.discussion, 1)),
-    anchors=False,
-)
-show.downloads(result.table("bars"), "Lesson", provenance)
-show.method(provenance)
+classroom.answer(lesson, work.require(lesson, "The answer"), guess)

@@ -4,7 +4,8 @@ import streamlit as st
 
 from pmviz.data import catalogue
 from pmviz.export import tables
-from pmviz.ui import holdings, importing, link, show, visitor
+from pmviz.ui import link, show, visitor
+from pmviz.ui.views import holdings, importing
 
 VIEWS = {
     "import": ("Add your own", importing.form),
@@ -32,7 +33,7 @@ st.download_button(
     icon=":material/download:",
 )
 
-view = link.switch("View", {name: label for name, (label, _) in VIEWS.items()}, "view")
+view = link.view(VIEWS)
 if visitor.is_served():
     st.caption("What you add is yours alone, and goes when you close or reload this page.")
-VIEWS[view][1]()
+view()

@@ -3,51 +3,31 @@
 import streamlit as st
 
 from pmviz.data import catalogue
-from pmviz.errors import PmvizError
 from pmviz.figures import attribution as charts
-from pmviz.figures import colours, words
-from pmviz.studies import model_methods
+from pmviz.figures import findings, words
 from pmviz.studies.ablation import Ablation
-from pmviz.studies.explanations import (
-    ALL_ZONES,
-    Dominance,
-    Explanations,
-    SecondOpinion,
-    explain_place,
-)
-from pmviz.studies.tables import ModelTable
-from pmviz.ui import controls, link, mapping, runs, show, work
+from pmviz.studies.explanations import ALL_ZONES
+from pmviz.ui import link, screen, show, work
+from pmviz.ui.views import explanations, runs
 from pmviz.vocabulary import published
-from pmviz.vocabulary.variables import VARIABLES
 
-DELHI = (28.61, 77.21)
-VIEWS = {
-    "features": "Features",
-    "dependence": "Dependence",
-    "map": "Which group dominates",
-    "place": "One place",
-    "partial": "Partial dependence",
-    "xgboost": "Against XGBoost",
-}
+MEASURES = {"share": "Sum of its features", "net_share": "Net, after they cancel"}
+MEASURES_HELP = (
+    "The first adds each feature's mean absolute SHAP value, as the published study does. "
+    "The second adds signed values within a row first."
+)
 
-st.title("Explanations", anchor=False)
-with st.sidebar:
+panel = screen.begin("Explanations")
+with panel:
     run = runs.choose()
-    measure = link.choice(
-        "Share of a group",
-        {"share": "Sum of its features", "net_share": "Net, after they cancel"},
-        "measure",
-        help="The first adds each feature's mean absolute SHAP value, as the published study "
-        "does. The second adds signed values within a row first.",
-    )
-
+    measure = link.choice("Share of a group", MEASURES, "measure", help=MEASURES_HELP)
 result = work.require(run, "Your rerun")
-with st.sidebar:
-    zone = link.choice(
-        "Zone for features and dependence", [ALL_ZONES, *result.table("scores")["fold"]], "zone"
-    )
-provenance = model_methods.transfer(run, "explanations")
-attribution = result.table("attribution")
+with panel:
+    zones = [ALL_ZONES, *result.table("scores")["fold"]]
+    zone = link.choice("Zone for features and dependence", zones, "zone")
+subject = explanations.Subject(run, result, measure, zone)
+attribution, provenance = result.table("attribution"), subject.provenance
+
 shares = attribution.groupby("group")[measure].mean().sort_values(ascending=False)
 rest = words.listed([f"{share:.0%} for {group}" for group, share in shares.iloc[1:].items()])
 show.finding(
@@ -57,86 +37,17 @@ show.finding(
 )
 show.chart(charts.group_shares(attribution, measure), provenance)
 if run.features == "baseline" and catalogue.dataset(run.dataset).world == catalogue.EARTH:
-    st.caption(
-        f"The published share of geography is {published.GEOGRAPHY_SHARE:.0%}. "
-        f"{published.TRANSFER_DIFFERS}"
-    )
+    share = f"The published share of geography is {published.GEOGRAPHY_SHARE:.0%}."
+    st.caption(f"{share} {published.TRANSFER_DIFFERS}")
 
-view = link.switch("View", VIEWS, "view")
-if view in ("features", "dependence") and (details := work.need(Explanations(run), "Explanations")):
-    importance = details.table("importance").query("fold == @zone")
-    order = importance.sort_values("mean_abs_shap", ascending=False)["feature"].to_list()
-    if view == "features":
-        left, right = st.columns([2, 3])
-        with left:
-            show.chart(charts.feature_ranking(importance), provenance)
-        with right:
-            show.chart(
-                charts.beeswarm(details.table("swarm").query("fold == @zone"), order), provenance
-            )
-    else:
-        feature = link.choice("Feature", {name: VARIABLES[name].label for name in order}, "feature")
-        show.chart(
-            charts.dependence(details.table("dependence").query("fold == @zone"), feature),
-            provenance,
-        )
-
-if view == "map" and (dominance := work.need(Dominance(run), "The map")):
-    leader = dominance.table("shares").iloc[0]
-    st.markdown(
-        f"{leader['group'].capitalize()} dominates in {leader['share_of_places']:.0%} of places."
-    )
-    scale = colours.Scale.of_categories("Group with the largest net effect", colours.GROUP)
-    scale = scale.showing(shares.index)
-    mapping.show_grid(
-        Dominance(run).key,
-        dominance.map("map"),
-        scale,
-        catalogue.dataset(run.dataset).world,
-        grey="Not held out, or no data",
-    )
-
-if view == "place":
-    place = controls.place(DELHI)
-    if place and (table := work.need(ModelTable(run.dataset), "One place's explanation")):
-        try:
-            explained = explain_place(run, result, table, *place)
-        except PmvizError as error:
-            st.info(str(error))
-        else:
-            st.markdown(
-                f"{explained.when}The model that never saw the {explained.zone} zone predicts "
-                f"**{words.concentration(explained.predicted)}** here. The data say "
-                f"**{words.concentration(explained.row['pm25'])}**."
-            )
-            show.chart(charts.waterfall(explained), provenance)
-
-if view in ("partial", "xgboost") and (second := work.need(SecondOpinion(run), "A second opinion")):
-    if view == "partial":
-        curves = second.table("partial_dependence")
-        feature = link.choice(
-            "Feature", {name: VARIABLES[name].label for name in curves["feature"]}, "feature"
-        )
-        show.chart(charts.partial_dependence(curves, feature), provenance)
-    else:
-        both = second.table("attribution")
-        show.chart(
-            charts.group_shares(both.query("model == 'XGBoost'"), measure, "XGBoost"), provenance
-        )
-        means = both.groupby(["group", "model"], as_index=False)[["share", "net_share"]].mean()
-        show.table(means, "Both models", provenance)
-
+link.view(explanations.VIEWS)(subject)
 if refits := work.stored(Ablation(run)):
-    r2 = refits.table("summary").set_index("model")["r2"]
-    said = words.listed(
-        [f"{words.signed(value)} {name.lower()}" for name, value in r2.iloc[1:].items()]
-    )
     st.markdown(
-        "Larger groups collect more SHAP. Retraining tells more: the mean R² of "
-        f"{words.signed(r2.iloc[0])} becomes {said}."
+        "Larger groups collect more SHAP, so retraining tells more. "
+        f"{findings.ablation(refits.table('summary'))}"
     )
 
-st.subheader("Shares by zone", anchor=False)
+show.heading("Shares by zone")
 show.table(
     attribution.assign(group=attribution["group"].str.capitalize()), "Attribution", provenance
 )

@@ -3,12 +3,12 @@
 import streamlit as st
 
 from pmviz.studies.stations.forecast import Forecast
-from pmviz.ui import forecasts, link, stations
+from pmviz.ui import link, screen
+from pmviz.ui.views import forecasts, stations
 
-st.title("Forecast", anchor=False)
-with st.sidebar:
+panel = screen.begin("Forecast")
+with panel:
     study = stations.subset(Forecast(stations.dataset(Forecast.dataset).name))
     st.caption("To forecast past your own latest readings, import them on the Data page.")
 
-view = link.switch("View", {name: label for name, (label, _) in forecasts.VIEWS.items()}, "view")
-forecasts.VIEWS[view][1](study)
+link.view(forecasts.VIEWS)(study)

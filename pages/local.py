@@ -8,10 +8,11 @@ from pmviz.figures import stations as charts
 from pmviz.figures import words
 from pmviz.studies import model_methods
 from pmviz.studies.stations import local
-from pmviz.ui import link, local_maps, show, stations
+from pmviz.ui import link, screen, show
+from pmviz.ui.views import local_maps, stations
 
-st.title("Local models", anchor=False)
-with st.sidebar:
+panel = screen.begin("Local models")
+with panel:
     about = stations.dataset(local.Local.dataset)
     stored = local.usual(
         about.name, link.choice("Learner", local.LEARNERS, "learner", widget=st.radio)
@@ -28,10 +29,8 @@ with st.sidebar:
 if study != stored:
     study = replace(study, repeats=1, targets=min(stored.targets, 150))  # a rerun should be quick
 
-result, provenance = (
-    stations.result_of(study, "Local models"),
-    model_methods.stations(study, "local"),
-)
+result = stations.result_of(study, "Local models")
+provenance = model_methods.stations(study, "local")
 scores, ours = result.table("scores"), (local.LEARNERS[study.learner], local.BLEND)
 rmse = scores[scores["fold"] == local.HOLD_OUTS["site"]].set_index("model")["rmse"]
 show.finding(
@@ -41,19 +40,20 @@ show.finding(
     f"{rmse[local.BLEND]:.1f}.",
     provenance,
 )
-for column, (fold, rows) in zip(st.columns(2), scores.groupby("fold", sort=False), strict=False):
+for column, (fold, rows) in zip(
+    screen.columns(1, 1), scores.groupby("fold", sort=False), strict=False
+):
     with column:
         show.chart(charts.error_bars(rows, f"Held out: {fold.lower()}", ours), provenance)
 
-view = link.switch("Map", {name: label for name, (label, _) in local_maps.VIEWS.items()}, "view")
-local_maps.VIEWS[view][1](study, result, provenance)
+link.view(local_maps.VIEWS)(study, result, provenance)
 
-st.subheader("Scores", anchor=False)
+show.heading("Scores")
 table = scores.sort_values("fold", kind="stable").rename(columns={"seeds": "repeats"})
 show.table(
     table,
     "Local models",
     provenance,
-    ["fold", "model", "n", "rmse", "mae", "bias", "r2", "repeats"],
+    ["fold", "model", "rmse", "mae", "bias", "r2", "n", "repeats"],
 )
 show.method(provenance)

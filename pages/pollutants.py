@@ -6,15 +6,14 @@ from pmviz.figures import colours, validation
 from pmviz.figures.simple import Bars
 from pmviz.studies import model_methods
 from pmviz.studies.stations.pollutants import LEAKING, PERSISTENCE, Pollutants
-from pmviz.ui import link, show, stations
+from pmviz.ui import downloads, link, screen, show
+from pmviz.ui.views import stations
 
-st.title("Pollutants", anchor=False)
-with st.sidebar:
+panel = screen.begin("Pollutants")
+with panel:
     study = stations.subset(Pollutants(stations.dataset(Pollutants.dataset).name))
-result, provenance = (
-    stations.result_of(study, "The models"),
-    model_methods.stations(study, "pollutants"),
-)
+result = stations.result_of(study, "The models")
+provenance = model_methods.stations(study, "pollutants")
 
 scores = result.table("scores")
 first = scores["fold"].iloc[0]
@@ -27,12 +26,12 @@ show.finding(
     provenance,
 )
 show.chart(validation.score_grid(scores, "R² of each model for each pollutant"), provenance)
-st.subheader("Error (RMSE, µg/m³)", anchor=False)
+show.heading("Error (RMSE, µg/m³)")
 errors = scores.pivot(index="model", columns="fold", values="rmse").loc[
     r2.index, scores["fold"].unique()
 ]
 show.grid(errors.round(1).reset_index())
-show.downloads(scores, "Pollutants", provenance)
+downloads.table(scores, "Pollutants", provenance)
 
 pollutant = link.switch("Pollutant", {name: name for name in scores["fold"]}, "pollutant")
 shap = result.table("attribution").query("fold == @pollutant").set_index("feature")["mean_abs_shap"]
@@ -41,7 +40,7 @@ chart = Bars(
     shap.sort_values(ascending=False),
     [colours.BLUE] * len(shap),
 )
-show.chart(chart.plotly(), provenance)
+show.chart(chart.chart(), provenance)
 
 stages = (
     result.table("screening").query("fold == @pollutant").sort_values("importance", ascending=False)
@@ -54,6 +53,6 @@ st.subheader(
 show.table(stages.drop(columns="fold"), "Screening", provenance)
 episodes = result.table("episodes").query("fold == @pollutant")
 if len(episodes):
-    st.subheader(f"During episodes, above {episodes['above'].iloc[0]:.0f} µg/m³", anchor=False)
+    show.heading(f"During episodes, above {episodes['above'].iloc[0]:.0f} µg/m³")
     show.table(episodes, "Episodes", provenance, ["model", "n", "rmse", "mae", "bias"])
 show.method(provenance)

@@ -1,25 +1,26 @@
 """What should a minister know about this country?"""
 
+from functools import partial
+
 import streamlit as st
 
 from pmviz.export import briefs
 from pmviz.export.profile import sections
-from pmviz.exposure.rankings import Selection, ranking
 from pmviz.studies import profile, rankings
-from pmviz.ui import controls, link, show, work
+from pmviz.ui import controls, downloads, link, places, screen, show, work
 
-st.title("Country profile", anchor=False)
-with st.sidebar:
+panel = screen.begin("Country profile")
+with panel:
     choices = st.container()
     needs = "annual means of total PM2.5 for real, whole countries"
     about = controls.dataset(profile.suits, controls.ranking_default(), needs)
     year = controls.year(about)
     standard = controls.standard()
-result = work.require(rankings.annual_study(about, year), about.title)
-countries = ranking(rankings.places_in(result, year), Selection()).dropna(subset="pm25_mean")
+everywhere = places.require(rankings.annual_study(about, year), year, about.title)
+countries = everywhere.ranked().dropna(subset="pm25_mean")
 
 with choices:
-    names = countries.sort_values("name").set_index("code")["name"].to_dict()
+    names = controls.country_names(countries)
     most_populous = countries.dropna(subset="rank").nlargest(1, "population")["code"].item()
     code = link.choice("Country", names, "country", most_populous, pinned=True)
     usual = profile.default_peers(countries, code)
@@ -31,23 +32,26 @@ subject = profile.Profile(countries, code, peers, standard, work.reader())
 level, *rest = sections(subject)
 show.finding(level.text, level.provenance)
 with st.container(horizontal=True, vertical_alignment="center"):
-    button = st.container(width="content")
-    with_map = st.checkbox("With a map", True)
-    with button:
-        brief = {"html": lambda: briefs.country_brief(subject, with_map)}
-        show.buttons(brief, f"Brief {code}", level.provenance, "Country brief,")
+    buttons = st.container(horizontal=True, width="content")
+    brief = partial(briefs.country_brief, subject, st.checkbox("With a map", True))
+    with buttons:
+        downloads.print_button(brief)
+        downloads.buttons({"html": brief}, f"Brief {code}", level.provenance, "Country brief,")
+
 for study in subject.own_studies:
-    work.need(study, type(study).__name__)
+    work.need(study, f"{type(study).__name__} of {about.title}")
 work.need(profile.EverySource(), "Provinces, the yearly series and each source's value")
 
 for start in range(0, len(rest) + 1, 2):
-    for column, section in zip(st.columns(2), [level, *rest][start : start + 2], strict=False):
+    for column, section in zip(
+        screen.columns(1, 1), [level, *rest][start : start + 2], strict=False
+    ):
         with column, st.container(border=True, height="stretch"):
-            st.subheader(section.title, anchor=False)
+            show.heading(section.title)
             if section is not level:
                 st.markdown(show.literal(section.text))
             if section.chart:
-                show.chart(section.chart.plotly(), section.provenance)
+                show.chart(section.chart.chart(), section.provenance)
             if section.table is not None:
                 show.small_table(section.table, section.title, section.provenance)
             st.caption(show.literal(section.provenance.line))

@@ -5,7 +5,8 @@ import streamlit as st
 from pmviz.figures import words
 from pmviz.studies import methods, rankings
 from pmviz.studies.trends import Trends, has_trend, windows
-from pmviz.ui import controls, link, show, trends, work
+from pmviz.ui import controls, link, screen, show, work
+from pmviz.ui.views import trends
 
 VIEWS = {
     "series": "Over the years",
@@ -15,21 +16,22 @@ VIEWS = {
     "fires": "Fires",
 }
 
-st.title("Trends", anchor=False)
+panel = screen.begin("Trends")
 view = link.switch("View", VIEWS, "view")
-with st.sidebar:
+with panel:
     about = controls.dataset(has_trend, rankings.LATEST, "five years or more for whole countries")
 
 if view in ("seasons", "fires"):
-    with st.sidebar:
+    with panel:
         cycle = trends.season_source(about)
     (trends.season if view == "seasons" else trends.fires)(cycle, work.require(cycle, "Seasons"))
     st.stop()
 
 study = Trends(about.name)
-result, provenance = work.require(study, "Trends"), methods.trends(about)
+result = work.require(study, "Trends")
+provenance = methods.trends(about)
 slopes = result.table("slopes")
-with st.sidebar:
+with panel:
     names = trends.places(slopes)
     spans = {window: f"{years[0]}–{years[-1]}" for window, years in windows(about).items()}
     labels = {
@@ -56,7 +58,7 @@ elif view == "map":
 else:
     trends.decades(study, result, names)
 
-st.subheader(f"Trends over {spans[window]}", anchor=False)
+show.heading(f"Trends over {spans[window]}")
 st.caption(
     f"Groups keep the same members throughout: the income groups of {result.facts['income_year']}."
 )

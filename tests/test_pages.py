@@ -1,13 +1,14 @@
 """What pages say, without a browser. Drawing is tested in tests/browser."""
 
+import json
 import subprocess
 import sys
 
+import plotly.graph_objects as go
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from pmviz import api, environment
-from pmviz.ui import transfer
 
 PAGES = sorted(path.stem for path in (environment.APP_ROOT / "pages").glob("*.py"))
 
@@ -19,6 +20,8 @@ def opened(name, **query):
     app.query_params.update(query)
     app.run()
     assert not app.exception
+    for chart in app.get("plotly_chart"):  # pages skip plotly's own check, for speed
+        go.Figure(json.loads(chart.proto.spec))
     return app
 
 
@@ -35,6 +38,7 @@ def finding(app):
     return sentence.replace("\N{NO-BREAK SPACE}", " ")
 
 
+TRANSFER_VIEWS = "zones models without ways applies intervals policy table"
 VIEWS = [
     *((name, {}) for name in PAGES if name not in ("classroom", "data")),
     *(("countries", {"view": view}) for view in ("income", "people", "totals")),
@@ -62,8 +66,7 @@ VIEWS = [
     *(
         ("transfer", {"dataset": dataset, "view": view})
         for dataset in ("acag-2021", "cesm-seasons", "cities", "sandbox")
-        for view in transfer.VIEWS
-        if view != "better"
+        for view in TRANSFER_VIEWS.split()
     ),
 ]
 

@@ -25,4 +25,13 @@ def mirror() -> str | None:
 
 def offline() -> bool:
     """Whether the network is forbidden."""
-    return os.environ.get("PMVIZ_OFFLINE", "").lower() not in ("", "0", "false", "no")
+    return _is_on("PMVIZ_OFFLINE")
+
+
+def shared() -> bool:
+    """Whether every browser is a visitor's, even one that seems to be on this machine."""
+    return _is_on("PMVIZ_SHARED")
+
+
+def _is_on(name: str) -> bool:
+    return os.environ.get(name, "").lower() not in ("", "0", "false", "no")

@@ -9,10 +9,11 @@ from pmviz.data.provenance import Provenance
 from pmviz.errors import PmvizError
 
 
-def to_geojson(table: pd.DataFrame, provenance: Provenance) -> bytes:
+def to_geojson(table: pd.DataFrame, provenance: Provenance, regions: dict | None = None) -> bytes:
+    """`regions` are the features of a user's own places, by code."""
     import shapely
 
-    shapes = outlines.display_features(provenance.dataset.world)
+    shapes = regions or outlines.display_features(provenance.dataset.world)
 
     def geometry(row: dict) -> dict | None:
         if "lat" in row:

@@ -59,7 +59,7 @@ def _level(profile: Profile) -> Iterator[Section]:
     table = profile.ranking[profile.ranking["code"].isin(profile.names.index)]
     shades = np.where(table["code"] == profile.code, colours.BLUE, colours.GREY).tolist()
     chart = Bars("Beside its peers", table.set_index("name")["pm25_mean"], shades)
-    columns = ["name", "income_group", "world_rank", "pm25_mean", "population"]
+    columns = ["name", "pm25_mean", "world_rank", "income_group", "population"]
     yield Section("Level and rank", text, methods.ranking(profile.ranking), chart, table[columns])
 
 

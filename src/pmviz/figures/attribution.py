@@ -1,13 +1,19 @@
 """Charts of SHAP values."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from pmviz.figures import colours, words
-from pmviz.figures.layout import figure, top_down
+from pmviz.figures.chart import (
+    Chart,
+    axis_label,
+    band,
+    chart,
+    colour_bar,
+    gradient,
+    top_down,
+    trace,
+)
 from pmviz.studies.explanations import PlaceExplanation
 from pmviz.vocabulary.variables import UNIT, VARIABLES
 
@@ -16,14 +22,15 @@ EFFECT = f"Effect on the prediction (SHAP, {UNIT})"
 
 
 def _height(rows: int) -> int:
-    return max(380, 130 + 30 * rows)
+    return max(320, 100 + 30 * rows)
 
 
 def group_shares(
     attribution: pd.DataFrame, measure: str = "share", who: str = "the model"
-) -> go.Figure:
+) -> Chart:
     bars = [
-        go.Bar(
+        trace(
+            "bar",
             x=rows[measure],
             y=rows["fold"],
             name=group.capitalize(),
@@ -37,23 +44,26 @@ def group_shares(
         )
         for group, rows in attribution.groupby("group", sort=False)
     ]
-    return figure(
+    return chart(
         bars,
         f"What {who} leans on in each held-out zone",
         "Share of the explanation",
-        height=330,
+        height=290,
         barmode="stack",
         xaxis={"tickformat": ".0%", "range": [0, 1]},
         yaxis=top_down(attribution["fold"].unique()),
     )
 
 
-def feature_ranking(importance: pd.DataFrame) -> go.Figure:
+def feature_ranking(importance: pd.DataFrame) -> Chart:
     ranked = importance.sort_values("mean_abs_shap", ascending=False)
     variables = ranked["feature"].map(VARIABLES)
-    ranked = ranked.assign(label=[v.label for v in variables], group=[v.group for v in variables])
+    ranked = ranked.assign(
+        label=[axis_label(v.label) for v in variables], group=[v.group for v in variables]
+    )
     bars = [
-        go.Bar(
+        trace(
+            "bar",
             x=rows["mean_abs_shap"],
             y=rows["label"],
             name=group.capitalize(),
@@ -63,7 +73,7 @@ def feature_ranking(importance: pd.DataFrame) -> go.Figure:
         )
         for group, rows in ranked.groupby("group")
     ]
-    return figure(
+    return chart(
         bars,
         "Features, by the size of their effect",
         f"Mean absolute SHAP value ({UNIT})",
@@ -73,7 +83,7 @@ def feature_ranking(importance: pd.DataFrame) -> go.Figure:
     )
 
 
-def beeswarm(swarm: pd.DataFrame, order: list[str]) -> go.Figure:
+def beeswarm(swarm: pd.DataFrame, order: list[str]) -> Chart:
     """Dots drawn from the binned counts; within its bin, a dot's position is jitter."""
     every_row = swarm.loc[swarm.index.repeat(swarm["rows"])]
     step = max(1, len(every_row) // (SWARM_DOTS * len(order)))
@@ -84,51 +94,49 @@ def beeswarm(swarm: pd.DataFrame, order: list[str]) -> go.Figure:
     marker = {
         "size": 4,
         "color": dots["level"].astype("int8"),
-        "colorscale": [colours.BLUE, colours.GREY, colours.RED],
-        "colorbar": {"title": "Feature<br>value", "tickvals": [1, 5], "ticktext": ["Low", "High"]}
-        | {"thickness": 10},
+        "colorscale": gradient(colours.HEAT[1:-1]),
+        "colorbar": colour_bar("Feature<br>value", {1: "Low", 5: "High"}),
         "cmin": 1,
         "cmax": 5,
     }
-    cloud = go.Scatter(
+    cloud = trace(
+        "scatter",
         x=(dots["shap"] + across * dots["width"] / 2).astype("float32"),
         y=(up * reach - dots["feature"].map(order.index)).astype("float32"),
         mode="markers",
         marker=marker,
         hoverinfo="skip",
     )
-    ticks = {"tickvals": -np.arange(len(order)), "ticktext": [VARIABLES[f].label for f in order]}
+    ticks = {
+        "tickvals": -np.arange(len(order)),
+        "ticktext": [axis_label(VARIABLES[f].label) for f in order],
+    }
     title = "Beeswarm: which way each feature pushes"
-    return figure(
+    return chart(
         [cloud], title, EFFECT, height=_height(len(order)), yaxis=ticks | {"zeroline": False}
     )
 
 
-def dependence(curve: pd.DataFrame, feature: str) -> go.Figure:
+def dependence(curve: pd.DataFrame, feature: str) -> Chart:
     variable = VARIABLES[feature]
     colour, rows = colours.GROUP[variable.group], curve[curve["feature"] == feature]
-    band = go.Scatter(
-        x=[*rows["value"], *rows["value"][::-1]],
-        y=[*rows["high"], *rows["low"][::-1]],
-        fill="toself",
-        fillcolor=colours.faded(colour, 0.25),
-        mode="none",
-        name="Middle 80% of rows",
-        hoverinfo="skip",
+    spread = band(
+        rows["value"], rows["low"], rows["high"], "Middle 80% of rows", colours.faded(colour, 0.25)
     )
-    median = go.Scatter(x=rows["value"], y=rows["median"], name="Median", line_color=colour)
+    median = trace("scatter", x=rows["value"], y=rows["median"], name="Median", line_color=colour)
     title = f"How the prediction depends on {variable.label.lower()}"
-    return figure([band, median], title, variable.title, EFFECT)
+    return chart([spread, median], title, variable.title, EFFECT)
 
 
-def waterfall(place: PlaceExplanation) -> go.Figure:
+def waterfall(place: PlaceExplanation) -> Chart:
     steps = place.shap.sort_values(key=abs, ascending=False)
     labels = [
         f"{VARIABLES[name].label}: {words.signed(place.row[name], 1)} {VARIABLES[name].unit}"
         for name in steps.index
     ]
-    labels = ["Average prediction", *labels, "Prediction here"]
-    trace = go.Waterfall(
+    labels = ["Average prediction", *map(axis_label, labels), "Prediction here"]
+    bars = trace(
+        "waterfall",
         orientation="h",
         y=labels,
         x=[place.base, *steps, 0],
@@ -143,13 +151,20 @@ def waterfall(place: PlaceExplanation) -> go.Figure:
         hoverinfo="skip",
     )
     title = f"The prediction at {words.place(place.row['lat'], place.row['lon'])}, step by step"
-    layout: dict[str, Any] = {"yaxis": top_down(labels), "margin": {"r": 50, "t": 44}}
-    return figure([trace], title, f"PM2.5 ({UNIT})", height=_height(len(labels)), **layout)
+    return chart(
+        [bars],
+        title,
+        f"PM2.5 ({UNIT})",
+        height=_height(len(labels)),
+        yaxis=top_down(labels),
+        margin_r=50,
+    )
 
 
-def partial_dependence(curves: pd.DataFrame, feature: str) -> go.Figure:
+def partial_dependence(curves: pd.DataFrame, feature: str) -> Chart:
     lines = [
-        go.Scatter(
+        trace(
+            "scatter",
             x=rows["value"],
             y=rows["predicted"],
             name=zone,
@@ -163,4 +178,4 @@ def partial_dependence(curves: pd.DataFrame, feature: str) -> go.Figure:
         )
     ]
     title = f"Each zone's mean prediction, if {VARIABLES[feature].label.lower()} were changed"
-    return figure(lines, title, VARIABLES[feature].title, f"Predicted PM2.5 ({UNIT})")
+    return chart(lines, title, VARIABLES[feature].title, f"Predicted PM2.5 ({UNIT})")

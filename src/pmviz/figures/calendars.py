@@ -2,35 +2,37 @@
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from pmviz.data.periods import MONTHS
 from pmviz.figures import colours
+from pmviz.figures.chart import (
+    HEAT_MAP_ROWS,
+    Chart,
+    Spec,
+    chart,
+    colour_bar,
+    escape,
+    trace,
+)
 from pmviz.figures.colours import Scale
-from pmviz.figures.layout import HEAT_MAP_ROWS, escape, figure
 from pmviz.vocabulary.variables import UNIT
 
 
-def _heat_map(values: pd.DataFrame, scale: Scale, where: str, numbers: bool) -> go.Heatmap:
+def _heat_map(values: pd.DataFrame, scale: Scale, where: str, numbers: bool) -> Spec:
     count = len(scale.colours)
     steps = [(end / count, c) for k, c in enumerate(scale.colours) for end in (k, k + 1)]
     classes = scale.classify(values.to_numpy(float))
-    return go.Heatmap(
+    return trace(
+        "heatmap",
         x=values.columns,
         y=values.index,
         z=np.where(classes > 0, classes, np.nan),
         zmin=0.5,
         zmax=count + 0.5,
         colorscale=steps,
-        colorbar={
-            "title": UNIT,
-            "tickvals": np.arange(count) + 1,
-            "ticktext": scale.labels,
-            "thickness": 12,
-        },
+        colorbar=colour_bar(UNIT, dict(enumerate(scale.labels, 1))),
         text=values.map(lambda value: "" if np.isnan(value) else f"{value:.0f}").to_numpy(),
         texttemplate="%{text}" if numbers else "",
-        textfont_size=10,
         hovertemplate=f"{where}: %{{text}} {UNIT}<extra></extra>",
         hoverongaps=False,
         xgap=1,
@@ -38,30 +40,28 @@ def _heat_map(values: pd.DataFrame, scale: Scale, where: str, numbers: bool) -> 
     )
 
 
-def calendar(days: pd.Series, place: str) -> go.Figure:
+def calendar(days: pd.Series, place: str) -> Chart:
     dates = pd.DatetimeIndex(days.index)
     rows = pd.DataFrame(
         {"month": dates.strftime("%Y-%m"), "day": dates.day, "pm25": days.to_numpy()}
     )
     table = rows.pivot(index="month", columns="day", values="pm25")
     table = table.rename(lambda month: f"{MONTHS[int(month[5:]) - 1]} {month[:4]}")
-    return figure(
+    return chart(
         [_heat_map(table, colours.DAILY, "%{x} %{y}", numbers=True)],
-        f"Every day in {escape(place)}",
+        f"Every day in {place}",
         "Day of the month",
-        height=430,
+        height=400,
         yaxis=HEAT_MAP_ROWS,
-        margin_t=44,
     )
 
 
-def months_by_country(months: pd.DataFrame) -> go.Figure:
+def months_by_country(months: pd.DataFrame) -> Chart:
     table = months.pivot(index="name", columns="month", values="pm25_mean").rename(escape)
     table = table.loc[table.mean(axis="columns").sort_values(ascending=False).index]
-    return figure(
+    return chart(
         [_heat_map(table.set_axis(MONTHS, axis=1), colours.CONCENTRATION, "%{y}, %{x}", True)],
         "The seasonal cycle by country",
-        height=max(300, 90 + 22 * len(table)),
+        height=max(300, 60 + 22 * len(table)),
         yaxis=HEAT_MAP_ROWS,
-        margin_t=44,
     )

@@ -27,6 +27,7 @@ ZONE = {
 }
 
 SERIES = (BLUE, RED, GREEN, ORANGE, PINK, SKY, GREY)
+TEXTURES = ("", "/", "-", "\\", "|", "+", "x")  # as plotly names them
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 
 HEAT = ("#fdf6c3", "#fbdd7e", "#f9b050", "#f07f3c", "#d84c46", "#a82f66", "#732277", "#3f1866")
@@ -36,6 +37,10 @@ DIVERGING = ("#2166ac", "#67a9cf", "#c4dfee", "#f3f1ec", "#fbd0b5", "#ef8a62", "
 
 def rgb(colour: str) -> list[int]:
     return list(bytes.fromhex(colour[1:]))
+
+
+def darker(colour: str) -> str:
+    return "#" + bytes(round(channel * 0.7) for channel in rgb(colour)).hex()
 
 
 def faded(colour: str, opacity: float) -> str:
@@ -50,6 +55,7 @@ class Scale:
     edges: tuple[float, ...]
     colours: tuple[str, ...]
     labels: tuple[str, ...]
+    textures: tuple[str, ...] = ()  # where lightness gives no order, these tell the classes apart
 
     @classmethod
     def between(cls, title: str, edges: Sequence[float], colours: Sequence[str]) -> "Scale":
@@ -57,7 +63,9 @@ class Scale:
         dash = " to " if edges[0] < 0 else "–"
         labels = (f"≤ {texts[0]}", *map(dash.join, pairwise(texts)), f"> {texts[-1]}")
         picks = np.linspace(0, len(colours) - 1, len(labels)).round().astype(int)
-        return cls(title, tuple(edges), tuple(colours[pick] for pick in picks), labels)
+        shades = tuple(colours[pick] for pick in picks)
+        negative = tuple("/" if edge < 0 else "" for edge in (*edges, 0))
+        return cls(title, tuple(edges), shades, labels, negative if edges[0] < 0 else ())
 
     @classmethod
     def of_categories(cls, title: str, colours: dict[str, str]) -> "Scale":
@@ -68,7 +76,12 @@ class Scale:
             edges,
             tuple(colours.values()),
             tuple(name[0].upper() + name[1:] for name in colours),
+            TEXTURES[: len(colours)],
         )
+
+    def untextured(self) -> "Scale":
+        """For dots and filled countries, which name their value under the pointer."""
+        return replace(self, textures=())
 
     def titled(self, title: str) -> "Scale":
         return replace(self, title=title)

@@ -1,22 +1,32 @@
 """Charts of a ranking."""
 
 import pandas as pd
-import plotly.graph_objects as go
 
 from pmviz.figures import colours
-from pmviz.figures.layout import escape, figure, top_down
+from pmviz.figures.chart import (
+    Chart,
+    chart,
+    diagonal,
+    escape,
+    labelled_dots,
+    top_down,
+    trace,
+)
 from pmviz.vocabulary.columns import column
+from pmviz.vocabulary.groups import INCOME_BY_CODE, UNCLASSIFIED
 from pmviz.vocabulary.variables import UNIT
 
-HEIGHT = 560
+HEIGHT = 520
+_GROUP_CODES = {UNCLASSIFIED: "–"} | {group: code for code, group in INCOME_BY_CODE.items()}
 _SYMBOLS = dict(zip(colours.INCOME, ("/", "", ".", "x", "-"), strict=True))
 
 
-def ranked_bars(ranking: pd.DataFrame, by: str, top: int = 20) -> go.Figure:
+def ranked_bars(ranking: pd.DataFrame, by: str, top: int = 20) -> Chart:
     shown = ranking.dropna(subset="rank").head(top)
     shown = shown.assign(label=shown["rank"].astype(str) + ". " + shown["name"].map(escape))
     bars = [
-        go.Bar(
+        trace(
+            "bar",
             x=rows[by],
             y=rows["label"],
             orientation="h",
@@ -33,24 +43,25 @@ def ranked_bars(ranking: pd.DataFrame, by: str, top: int = 20) -> go.Figure:
         for group, colour in colours.INCOME.items()
         if len(rows := shown[shown["income_group"] == group])
     ]
-    return figure(
+    return chart(
         bars,
         f"The {len(shown)} most exposed",
         column(by).label,
         height=HEIGHT,
         yaxis=top_down(shown["label"]),
         xaxis_tickformat=".0%" if column(by).percent else "",
-        margin={"r": 40, "t": 84},
+        margin_r=40,
         barmode="overlay",
         showlegend=True,
     )
 
 
-def by_income(ranking: pd.DataFrame, by: str) -> go.Figure:
+def by_income(ranking: pd.DataFrame, by: str) -> Chart:
     """A dot for each ranked country, over the median and quartiles of its group."""
     ranked = ranking.dropna(subset="rank")
     boxes = [
-        go.Box(
+        trace(
+            "box",
             y=rows[by],
             name=group.replace(" middle", "<br>middle").replace(" income", ""),
             text=rows["name"].map(escape),
@@ -65,7 +76,7 @@ def by_income(ranking: pd.DataFrame, by: str) -> go.Figure:
         for group, colour in colours.INCOME.items()
         if len(rows := ranked[ranked["income_group"] == group])
     ]
-    return figure(
+    return chart(
         boxes,
         "Countries by income group",
         "Income group",
@@ -76,10 +87,11 @@ def by_income(ranking: pd.DataFrame, by: str) -> go.Figure:
     )
 
 
-def people_by_exposure(groups: pd.DataFrame) -> go.Figure:
+def people_by_exposure(groups: pd.DataFrame) -> Chart:
     """For each income group, the share of its people above each concentration."""
     curves = [
-        go.Scatter(
+        trace(
+            "scatter",
             x=rows["up_to"],
             y=1 - rows["below"],
             name=group,
@@ -90,10 +102,10 @@ def people_by_exposure(groups: pd.DataFrame) -> go.Figure:
         for (group, colour), dash in zip(colours.INCOME.items(), colours.DASHES, strict=False)
         if len(rows := groups[groups["income_group"] == group])
     ]
-    return figure(
+    return chart(
         curves,
         "How exposure is spread among the people of each income group",
-        f"Annual mean PM2.5 ({UNIT}), on a logarithmic scale",
+        f"Annual mean PM2.5 ({UNIT}), log scale",
         "People who breathe more than this",
         height=440,
         xaxis={"type": "log", "tickvals": [2, 5, 10, 15, 25, 35, 50, 75, 100, 150]},
@@ -101,16 +113,18 @@ def people_by_exposure(groups: pd.DataFrame) -> go.Figure:
     )
 
 
-def rank_moves(years: pd.DataFrame, top: int = 12) -> go.Figure:
+def rank_moves(years: pd.DataFrame, top: int = 12) -> Chart:
     """Each year's rank of the places that lead in the last year."""
     ranks = years.pivot_table("rank", "code", "year").astype(float)
     leaders = ranks.dropna(subset=ranks.columns[-1]).sort_values(ranks.columns[-1]).head(top)
     labels = years.groupby("code").last()
     last = leaders.iloc[:, -1]
-    tied = labels["name"][leaders.index].map(escape).groupby(last).transform(", ".join)
+    names = labels["name"].map(escape) + " (" + labels["income_group"].map(_GROUP_CODES) + ")"
+    tied = names[leaders.index].groupby(last).transform(", ".join)
     captions = tied.where(~last.duplicated(), "")
     lines = [
-        go.Scatter(
+        trace(
+            "scatter",
             x=ranks.columns,
             y=row,
             name=escape(labels.at[code, "name"]),
@@ -123,13 +137,31 @@ def rank_moves(years: pd.DataFrame, top: int = 12) -> go.Figure:
         )
         for code, row in leaders.iterrows()
     ]
-    return figure(
+    return chart(
         lines,
-        "How ranks move between years; colour is the income group",
+        "How ranks move between years, for low (L), lower middle (LM), upper middle (UM) and "
+        "high (H) incomes",
         y="Rank, most exposed first",
         height=480,
         showlegend=False,
         xaxis={"dtick": 1, "tickformat": "d"},
         yaxis={"autorange": "reversed", "tick0": 1, "dtick": 2, "zeroline": False},
-        margin={"r": 130, "t": 44},
+        margin_r=150,
+    )
+
+
+def source_against_source(pair: pd.DataFrame, first: str, second: str) -> Chart:
+    """A dot for each country. The five that differ most are named."""
+    names, highest = pair["name"].map(escape), pair[["first", "second"]].max(axis=None)
+    named = pair["difference"].abs().rank(ascending=False, method="first") <= 5
+    return chart(
+        [
+            diagonal(0, highest),
+            labelled_dots(pair["first"], pair["second"], names, named, "%{x:.1f} against %{y:.1f}"),
+        ],
+        "Each country in both sources; on the dashed line they agree",
+        f"{escape(first)} ({UNIT})",
+        f"{escape(second)} ({UNIT})",
+        HEIGHT,
+        showlegend=False,
     )

@@ -1,4 +1,4 @@
-"""Sentences and labels about a ranking, shared by pages and briefs."""
+"""Sentences and labels that pages and briefs share."""
 
 import pandas as pd
 
@@ -34,3 +34,32 @@ def rank_range(table: pd.DataFrame) -> dict[str, pd.Series]:
     text = text.where(~table["sources_disagree"].fillna(False), text + ", far apart")
     years = table["compared_year"].dropna()
     return {f"World rank by source, {years.iloc[0]}": text} if len(years) else {}
+
+
+def comparison(pair: pd.DataFrame, first: str, second: str, year: int) -> str:
+    ratio = (pair["second"] / pair["first"]).median() - 1
+    widest = pair.loc[pair["difference"].abs().idxmax()]
+    return (
+        f"For {year}, {second} puts the median of {len(pair)} countries {abs(ratio):.0%} "
+        f"{'higher' if ratio > 0 else 'lower'} than {first}. They differ most on {widest['name']}: "
+        f"{widest['second']:.1f} against {words.concentration(widest['first'])}."
+    )
+
+
+def comparison_headings(first: str, second: str) -> dict[str, str]:
+    """Column names that `vocabulary.columns` prints as a concentration or a rank from a source."""
+    return {
+        "first": f"pm25_mean: {first}",
+        "second": f"pm25_mean: {second}",
+        "first_rank": f"rank: {first}",
+        "second_rank": f"rank: {second}",
+    }
+
+
+def ablation(summary: pd.DataFrame) -> str:
+    r2 = summary.set_index("model")["r2"]
+    others = [f"{words.signed(value)} {name.lower()}" for name, value in r2.iloc[1:].items()]
+    return (
+        "The mean R² is "
+        f"{words.listed([f'{words.signed(r2.iloc[0])} with all features', *others])}."
+    )

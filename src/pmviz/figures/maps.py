@@ -1,6 +1,5 @@
 """pydeck maps that call no other host. A grid travels as one image, not as points."""
 
-import io
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -8,19 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pydeck
-from PIL import Image
 from pydeck.types import String
 
 from pmviz.data import outlines
 from pmviz.data.catalogue import EARTH
 from pmviz.figures.colours import Scale, rgb
-from pmviz.store import ClassMap
 
 # Without a style of its own, the map would fetch one from Carto.
 BLANK_STYLE = 'data:application/json,{"version":8,"sources":{},"layers":[]}'
 NO_DATA = "#aeb6bd"
-WORLD = (-170.0, -55.0, 180.0, 69.0)
-WIDTH, HEIGHT = 940, 460  # the pixels that a view is fitted to
+WORLD: Sequence[float] = (-170.0, -55.0, 180.0, 69.0)
+SIZE = (940, 460)  # the pixels that a view is fitted to, on a laptop
 
 Data = str | dict[str, Any] | list[dict[str, Any]]  # an address, or the data itself
 
@@ -28,17 +25,6 @@ Data = str | dict[str, Any] | list[dict[str, Any]]  # an address, or the data it
 def _layer(kind: str, data: Data | None = None, **properties: Any) -> pydeck.Layer:
     # Flat layers at one depth would hide each other at random; draw them in order instead.
     return pydeck.Layer(kind, data, parameters={"depthCompare": "always"}, **properties)
-
-
-def png(grid: ClassMap, scale: Scale) -> bytes:
-    """The grid in the scale's colours. Each of the scale's edges must be one of the grid's."""
-    lower_bounds = [-np.inf, *grid.edges]
-    positions = np.searchsorted(scale.edges, lower_bounds, side="right") + 1
-    image = Image.fromarray(np.array([0, *positions], "uint8")[grid.classes[::-1]])
-    image.putpalette([0, 0, 0, *(channel for colour in scale.colours for channel in rgb(colour))])
-    file = io.BytesIO()
-    image.save(file, "PNG", transparency=0, bits=4, compress_level=4)
-    return file.getvalue()
 
 
 def image_layer(url: str, bounds: Sequence[float]) -> pydeck.Layer:
@@ -53,31 +39,34 @@ def image_layer(url: str, bounds: Sequence[float]) -> pydeck.Layer:
     )
 
 
-def country_features(properties: pd.DataFrame, world: str = EARTH) -> dict[str, Any]:
-    """The outlines as GeoJSON, each with its row of `properties`, which is indexed by code."""
-    shapes = outlines.display_features(world)
+def features(shapes: dict[str, Any], properties: pd.DataFrame) -> dict[str, Any]:
+    """Outlines as GeoJSON, each with its row of `properties`. Both are indexed by code."""
     blanks = {name: 0 if kind.kind in "iu" else "" for name, kind in properties.dtypes.items()}
     rows = properties.to_dict("index")
-    features = [
+    described = [
         shape | {"properties": {"code": code, **rows.get(code, blanks)}}
         for code, shape in shapes.items()
     ]
-    return {"type": "FeatureCollection", "features": features}
+    return {"type": "FeatureCollection", "features": described}
 
 
 def land_layer(
-    countries: Data, fill: tuple[str, Scale] | None = None, *, pickable: bool = True
+    countries: Data,
+    fill: tuple[str, Scale] | None = None,
+    *,
+    pickable: bool = True,
+    name: str = "countries",
 ) -> pydeck.Layer:
     """Countries in grey, or coloured by a property that holds their class on a scale."""
     colour: Any = rgb(NO_DATA)
     if fill:
-        name, scale = fill
-        cases = [f"properties.{name} == {k} ? {rgb(c)} : " for k, c in enumerate(scale.colours, 1)]
+        shade, scale = fill
+        cases = [f"properties.{shade} == {k} ? {rgb(c)} : " for k, c in enumerate(scale.colours, 1)]
         colour = "".join(cases) + str(colour)
     return _layer(
         "GeoJsonLayer",
         countries,
-        id="countries",
+        id=name,
         pickable=pickable,
         stroked=False,
         get_fill_color=colour,
@@ -147,21 +136,32 @@ def marker_layer(lat: float, lon: float) -> pydeck.Layer:
     )
 
 
-def view_of(bounds: Sequence[float]) -> pydeck.ViewState:
+def number_layer(places: pd.DataFrame) -> pydeck.Layer:
+    """Each place's `rank` on a white label, to match a table under the map."""
+    labels = [{"at": [p.lon, p.lat], "rank": str(p.rank)} for p in places[::-1].itertuples()]
+    return _layer(
+        "TextLayer",
+        labels,
+        id="numbers",
+        get_position="at",
+        get_text="rank",
+        get_size=13,
+        font_family=String("sans-serif"),
+        background=True,
+        background_padding=[3, 1],
+        get_border_width=1,
+    )
+
+
+def view_of(bounds: Sequence[float], size: tuple[int, int] = SIZE) -> pydeck.ViewState:
     west, south, east, north = bounds
     bottom, top = (math.asinh(math.tan(math.radians(lat))) for lat in (south, north))
-    fits = WIDTH / math.radians(east - west + 0.01), HEIGHT / (top - bottom + 1e-4)
+    fits = size[0] / math.radians(east - west + 0.01), size[1] / (top - bottom + 1e-4)
     return pydeck.ViewState(
         longitude=(west + east) / 2,
         latitude=math.degrees(math.atan(math.sinh((top + bottom) / 2))),
         zoom=min(math.log2(min(fits) * math.tau / 512) - 0.03, 8),
     )
-
-
-def halved(bounds: Sequence[float]) -> tuple[float, ...]:
-    """Bounds that fit the same area into a map of half the usual width."""
-    west, south, east, north = bounds
-    return west - (east - west) / 2, south, east + (east - west) / 2, north
 
 
 def focus(
@@ -171,11 +171,27 @@ def focus(
     return shape["properties"]["focus"] if shape else grid if grid[2] - grid[0] < 180 else WORLD
 
 
-def deck(layers: list[pydeck.Layer], bounds: Sequence[float], tooltip: str | None) -> pydeck.Deck:
+def focus_on_all(countries: pd.DataFrame, world: str = EARTH) -> Sequence[float]:
+    """Bounds for a region, which may cross the date line. Far, tiny islands do not stretch it."""
+    people = countries.set_index("code")["population"].sort_values(ascending=False)
+    shapes = outlines.display_features(world)
+    codes = [code for code in people.index[people >= people.sum() / 500] if code in shapes]
+    boxes = np.array([shapes[code]["properties"]["focus"] for code in codes], float)
+    boxes[:, ::2] -= 360 * ((boxes[:, :1] - boxes[0, 0]) / 360).round()
+    return *boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).clip(
+        max=[540, 72]
+    ).tolist()
+
+
+def deck(
+    layers: list[pydeck.Layer], bounds: Sequence[float], size: tuple[int, int], tooltip: str | None
+) -> pydeck.Deck:
+    # Each copy of the world is drawn in full, so there are copies only where the view needs them.
+    crosses_date_line = bounds[0] < -180 or bounds[2] > 180
     return pydeck.Deck(
         layers,
-        initial_view_state=view_of(bounds),
-        views=[pydeck.View("MapView", controller=True, repeat=True)],  # Fiji spans the date line
+        initial_view_state=view_of(bounds, size),
+        views=[pydeck.View("MapView", controller=True, repeat=crosses_date_line)],
         map_style=BLANK_STYLE,
         tooltip={"text": tooltip} if tooltip else False,
     )

@@ -4,10 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
-import plotly.graph_objects as go
 
 from pmviz.figures import colours
-from pmviz.figures.layout import escape, figure, top_down
+from pmviz.figures.chart import (
+    Chart,
+    axis_label,
+    chart,
+    escape,
+    top_down,
+    trace,
+)
 from pmviz.vocabulary.columns import column
 from pmviz.vocabulary.milestones import Milestone
 
@@ -18,9 +24,10 @@ class Bars:
     values: pd.Series  # by label, from the top; its name is a column of the vocabulary
     colours: Sequence[str]
 
-    def plotly(self) -> go.Figure:
-        spec, labels = column(self.values.name), self.values.index.map(escape)
-        bars = go.Bar(
+    def chart(self) -> Chart:
+        spec, labels = column(self.values.name), self.values.index.map(axis_label)
+        bars = trace(
+            "bar",
             x=self.values,
             y=labels,
             orientation="h",
@@ -30,14 +37,14 @@ class Bars:
             cliponaxis=False,
             hoverinfo="skip",
         )
-        return figure(
+        return chart(
             [bars],
-            escape(self.title),
+            self.title,
             spec.label,
-            height=max(220, 110 + 26 * len(labels)),
+            height=max(180, 70 + 32 * len(labels)),
             xaxis_tickformat=".0%" if spec.percent else "",
             yaxis=top_down(labels),
-            margin={"r": 50, "t": 40},
+            margin_r=50,
         )
 
 
@@ -57,15 +64,16 @@ class Lines:
             for k, name in enumerate(self.table)
         ]
 
-    def plotly(self, height: int = 380, x: str = "") -> go.Figure:
+    def chart(self, height: int = 360, x: str = "") -> Chart:
         lines = [
-            go.Scatter(
+            trace(
+                "scatter",
                 x=self.table.index,
                 y=values,
                 name=escape(name),
                 mode="lines",
                 line={"color": colour, "dash": dash},
-                hovertemplate="%{y:.1f}",
+                hovertemplate="%{y:.3~r}",
             )
             for (name, values), (colour, dash) in zip(
                 self.table.items(), self.styles(), strict=True
@@ -73,9 +81,9 @@ class Lines:
         ]
         upright = {"yref": "paper", "y0": 0, "y1": 1, "line": {"color": colours.GREY, "width": 0.6}}
         label = {"yref": "paper", "y": 0, "yanchor": "bottom", "xanchor": "right", "textangle": -90}
-        return figure(
+        return chart(
             lines,
-            escape(self.title),
+            self.title,
             x,
             self.unit,
             height,
@@ -86,7 +94,7 @@ class Lines:
                 {"type": "line", "x0": m.year, "x1": m.year, **upright} for m in self.milestones
             ],
             annotations=[
-                {"x": m.year, "text": m.name, "showarrow": False, "font_size": 11, **label}
+                {"x": m.year, "text": m.name, "showarrow": False, "font": {"size": 11}, **label}
                 for m in self.milestones
             ],
         )

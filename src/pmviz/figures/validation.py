@@ -1,21 +1,31 @@
 """Charts of how well a model did on held-out data."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from pmviz.figures import colours, words
-from pmviz.figures.layout import HEAT_MAP_ROWS, escape, figure, top_down
+from pmviz.figures.chart import (
+    HEAT_MAP_ROWS,
+    Chart,
+    axis_label,
+    chart,
+    colour_bar,
+    diagonal,
+    escape,
+    gradient,
+    labelled_dots,
+    top_down,
+    trace,
+)
 from pmviz.vocabulary.columns import column
 from pmviz.vocabulary.variables import UNIT
 
 LOWEST_R2 = -1.5  # a lower score would flatten every other bar
 
 
-def scores_by_zone(scores: pd.DataFrame) -> go.Figure:
-    bars = go.Bar(
+def scores_by_zone(scores: pd.DataFrame) -> Chart:
+    bars = trace(
+        "bar",
         x=[f"{zone}<br><b>{words.signed(r2)}</b>" for zone, r2 in scores[["fold", "r2"]].values],
         y=scores["r2"],
         marker_color=scores["fold"].map(colours.ZONE),
@@ -28,78 +38,73 @@ def scores_by_zone(scores: pd.DataFrame) -> go.Figure:
     )
     lowest = max(min(scores["r2_low"].min(), 0) - 0.05, LOWEST_R2)
     title = "Score in each held-out zone, with 95% interval"
-    return figure([bars], title, y="R²", yaxis_range=[lowest, 1], margin_t=44)
+    return chart([bars], title, y="R²", yaxis_range=[lowest, 1], xaxis_tickangle=0)
 
 
-def predicted_against_observed(density: pd.DataFrame, zone: str | None = None) -> go.Figure:
+def predicted_against_observed(density: pd.DataFrame, zone: str | None = None) -> Chart:
     rows = density if zone is None else density[density["fold"] == zone]
     width = density["width"].iloc[0]
     counts = rows.pivot_table("rows", "predicted", "observed", "sum")
     first = min(counts.index.min(), counts.columns.min())
-    last = max(counts.index.max(), counts.columns.max())
-    centres = np.arange(first, last + width / 2, width)  # empty bins must keep their place
-    counts = counts.reindex(index=centres, columns=centres)
     cumulative = (
         rows.groupby(rows[["observed", "predicted"]].max(axis="columns"))["rows"].sum().cumsum()
     )
     reach = [min(first - width, 0), (cumulative >= cumulative.iloc[-1] * 0.999).idxmax() + width]
-    cells = go.Heatmap(
+    centres = np.arange(first, reach[1], width)  # empty bins must keep their place
+    counts = counts.reindex(index=centres, columns=centres)
+    cells = trace(
+        "heatmap",
         x=centres,
         y=centres,
         z=np.log10(counts.to_numpy("float32")),
         customdata=counts.to_numpy("float32"),
-        colorscale=colours.BLUES[1:],
-        colorbar={
-            "title": "Rows",
-            "tickvals": [0, 1, 2, 3],
-            "ticktext": ["1", "10", "100", "1,000"],
-        }
-        | {"thickness": 10},
+        colorscale=gradient(colours.BLUES[1:]),
+        colorbar=colour_bar("Rows", {power: f"{10**power:,}" for power in range(4)}),
         hovertemplate="Observed %{x}, predicted %{y}: %{customdata} rows<extra></extra>",
         hoverongaps=False,
     )
-    line = {"color": colours.RED, "dash": "dash", "width": 1.5}
-    perfect = go.Scatter(x=reach, y=reach, mode="lines", line=line, hoverinfo="skip")
-    return figure(
-        [cells, perfect],
-        f"Predicted against observed, {zone or 'all held-out zones'}",
-        f"Observed ({UNIT}); the dashed line is a perfect model",
+    return chart(
+        [cells, diagonal(reach[0], reach[1], colours.RED)],
+        f"Predicted against observed, {zone or 'all held-out zones'}; the dashed line is perfect",
+        f"Observed ({UNIT})",
         f"Predicted ({UNIT})",
         xaxis_range=reach,
         yaxis_range=reach,
         showlegend=False,
-        margin_t=44,
     )
 
 
-def score_grid(scores: pd.DataFrame, title: str) -> go.Figure:
+def score_grid(scores: pd.DataFrame, title: str) -> Chart:
     """R² by model and fold, with each model's mean. Colour stops at ±1; the numbers do not."""
     table = scores.pivot(index="model", columns="fold", values="r2")
     table = table.loc[scores["model"].unique(), scores["fold"].unique()]
     table["Mean"] = table.mean(axis="columns")
-    cells = go.Heatmap(
+    lowest = table.min(axis=None)
+    cells = trace(
+        "heatmap",
         x=table.columns.astype(str),
-        y=table.index,
+        y=table.index.map(axis_label),
         z=table.to_numpy(),
         text=table.map(lambda r2: "" if np.isnan(r2) else words.signed(r2)).to_numpy(),
         texttemplate="%{text}",
-        colorscale=colours.DIVERGING[::-1],
-        zmin=-1,
+        colorscale=gradient(colours.DIVERGING[::-1] if lowest < 0 else colours.BLUES),
+        zmin=-1 if lowest < 0 else lowest,
         zmax=1,
         showscale=False,
         hoverinfo="skip",
         xgap=2,
         ygap=2,
     )
-    layout: dict[str, Any] = {"yaxis": HEAT_MAP_ROWS, "margin_t": 44}
-    return figure([cells], title, height=110 + 38 * len(table), **layout)
+    height = 70 + 38 * len(table)
+    return chart([cells], title, height=height, yaxis=HEAT_MAP_ROWS, xaxis_side="top")
 
 
 def grouped_bars(
     table: pd.DataFrame, by: str, series: list[str], title: str, percent: bool = False
-) -> go.Figure:
+) -> Chart:
     bars = [
-        go.Bar(
+        trace(
+            "bar",
             x=table[by],
             y=table[name],
             name="Mean R² of zones" if name == "r2" else column(name).label,
@@ -116,44 +121,47 @@ def grouped_bars(
             series, (colours.BLUE, colours.ORANGE), ("", "/"), strict=True
         )
     ]
-    return figure(
+    return chart(
         bars,
         title,
         y="" if percent else "R²",
         yaxis_tickformat=".0%" if percent else "",
-        margin_t=80,
+        margin_t=50,
     )
 
 
-def rank_against_rank(countries: pd.DataFrame, spearman: float) -> go.Figure:
+def coverage(covered: pd.DataFrame, level: float) -> Chart:
+    """From a zone × calibration table, with a line at the share that the intervals promise."""
+    title = f"Share of held-out rows inside their {level:.0%} interval, by calibration"
+    promise = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": level, "y1": level}
+    bars = grouped_bars(covered.reset_index(), "fold", list(covered), title, percent=True)
+    return bars.with_layout(shapes=[promise | {"line": {"color": colours.GREY, "dash": "dash"}}])
+
+
+def rank_against_rank(countries: pd.DataFrame, spearman: float) -> Chart:
     shift = (countries["true_rank"] - countries["model_rank"]).abs()
-    names = countries["name"].map(escape)
-    dots = go.Scatter(
-        x=countries["true_rank"],
-        y=countries["model_rank"],
-        mode="markers+text",
-        marker_color=colours.BLUE,
-        text=names.where(shift.rank(ascending=False, method="first") <= 5, ""),
-        textposition="top center",
-        customdata=names,
-        hovertemplate="%{customdata}: true rank %{x}, by the model %{y}<extra></extra>",
+    dots = labelled_dots(
+        countries["true_rank"],
+        countries["model_rank"],
+        countries["name"].map(escape),
+        shift.rank(ascending=False, method="first") <= 5,
+        "true rank %{x}, by the model %{y}",
     )
-    ends, line = [1, len(countries)], {"color": colours.GREY, "dash": "dash"}
-    return figure(
-        [go.Scatter(x=ends, y=ends, mode="lines", line=line, hoverinfo="skip"), dots],
+    return chart(
+        [diagonal(1, len(countries)), dots],
         f"Each country's rank, true and predicted (rank correlation {spearman:.2f})",
         "True rank; 1 is the most exposed",
         "Rank from held-out predictions",
         480,
         showlegend=False,
-        margin_t=44,
     )
 
 
-def zone_overlap(overlap: pd.DataFrame) -> go.Figure:
+def zone_overlap(overlap: pd.DataFrame) -> Chart:
     shares = overlap["places"] / overlap.groupby("latitude")["places"].transform("sum")
     bars = [
-        go.Bar(
+        trace(
+            "bar",
             x=shares[rows.index],
             y=rows["latitude"].astype(str),
             name=group,
@@ -166,7 +174,7 @@ def zone_overlap(overlap: pd.DataFrame) -> go.Figure:
         )
         for group, rows in overlap.groupby("koppen")
     ]
-    return figure(
+    return chart(
         bars,
         "The Köppen–Geiger groups within each latitude band",
         "Share of the band's places",

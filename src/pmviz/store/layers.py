@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -67,6 +68,20 @@ class Layer:
                     (draft / file).replace(self._path(key, file))
             finally:
                 shutil.rmtree(draft, ignore_errors=True)
+
+    def trim(self, most_bytes: int) -> None:
+        """Drop the oldest entries beyond the limit. The newest always stays."""
+        entries = []
+        for path in self.results.glob(f"[!.]*/{MANIFEST}"):
+            with suppress(FileNotFoundError):  # another thread is trimming too
+                size = sum(json.loads(path.read_bytes())["files"].values())
+                entries.append((path.stat().st_mtime_ns, size, path.parent.name))
+        total = 0
+        for position, (_, size, key) in enumerate(sorted(entries, reverse=True)):
+            total += size
+            if position and total > most_bytes:
+                for root in (self.results, self.models):
+                    shutil.rmtree(root / key, ignore_errors=True)
 
     def keep_only(self, keys: set[str]) -> None:
         for entry in [*self.results.glob("*"), *self.models.glob("*")]:

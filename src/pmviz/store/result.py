@@ -19,7 +19,9 @@ class Result:
 
     def __init__(self, **parts: Part | Path) -> None:
         self._parts = parts
-        self.origin = next((part.parent for part in parts.values() if isinstance(part, Path)), None)
+        paths = [part for part in parts.values() if isinstance(part, Path)]
+        self.origin = paths[0].parent if paths else None
+        self.has_grids = any(path.suffix == ".nc" for path in paths)
 
     def __contains__(self, name: str) -> bool:
         return name in self._parts

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from pmviz.data import catalogue
+from pmviz.data.catalogue import Dataset
+from pmviz.errors import PmvizError
 from pmviz.exposure.rankings import LEAST_COVERAGE
 from pmviz.store import Result
 from pmviz.studies.base import Study
@@ -64,3 +67,30 @@ def ranges_for(agreement: Result, year: int) -> pd.DataFrame:
 
 def with_ranges(ranking: pd.DataFrame, agreement: Result) -> pd.DataFrame:
     return ranking.merge(ranges_for(agreement, ranking["year"].iloc[0]), "left", "code")
+
+
+def partners(first: Dataset) -> list[Dataset]:
+    """The other sources of whole countries with a year in common; those of total PM2.5 first."""
+    others = [
+        other
+        for other in catalogue.datasets().values()
+        if other != first and other.kind != "sites" and other.world == first.world
+        if other.has_years and first.has_years and other.periods.keys() & first.periods.keys()
+        if "climatology" not in (first.cadence, other.cadence)
+    ]
+    return sorted(others, key=lambda other: not other.total_mass)
+
+
+def common_year(first: Dataset, second: Dataset, wanted: int) -> int:
+    return min(first.periods.keys() & second.periods.keys(), key=lambda year: abs(year - wanted))
+
+
+def side_by_side(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+    """The countries that both rankings rank, each ranked again among just those."""
+    first, second = (ranking.dropna(subset="rank").set_index("code") for ranking in (first, second))
+    pair = first[["name"]].assign(first=first["pm25_mean"], second=second["pm25_mean"]).dropna()
+    if pair.empty:
+        raise PmvizError("The two sources rank none of these countries in common.")
+    ranks = pair[["first", "second"]].rank(method="min", ascending=False).astype(int)
+    pair["difference"] = pair["second"] - pair["first"]
+    return pair.join(ranks.add_suffix("_rank")).reset_index()

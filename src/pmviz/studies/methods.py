@@ -7,6 +7,7 @@ from pmviz.data.catalogue import Dataset
 from pmviz.data.provenance import Provenance
 from pmviz.exposure.monitors import REACH_KM
 from pmviz.studies.agreement import SHARP_GAP, SHARP_RATIO
+from pmviz.studies.hotspots import APART_KM, LEAST_DENSITY
 
 _PEOPLE = ("people", "population", "income", "regions", "outlines")
 
@@ -101,3 +102,21 @@ def health(dataset: Dataset, year: int) -> Provenance:
         "limit."
     )
     return Provenance(dataset, dataset.periods[year].label, method, _PEOPLE)
+
+
+def hotspots(dataset: Dataset, year: int) -> Provenance:
+    method = (
+        f"The most polluted grid cells with at least {LEAST_DENSITY} people per km², each at least "
+        f"{APART_KM} km from a worse one in the same country."
+    )
+    return Provenance(dataset, dataset.periods[year].label, method, ("people", "outlines"))
+
+
+def comparison(first: Dataset, second: Dataset, year: int) -> Provenance:
+    method = (
+        "Both sources are for the same year, the nearest to the chosen one that both cover. Ranks "
+        "count only the countries that both can rank. The difference is the second source less "
+        f"the first. The second is {second.source}. {second.caveat} {second.provider}. "
+        f"{second.citation}. Terms: {second.terms}."
+    )
+    return Provenance(first, str(year), method, _PEOPLE, sources=f"{first.source}; {second.source}")

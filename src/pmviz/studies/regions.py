@@ -1,5 +1,6 @@
 """Exposure for a user's own regions, or weighted by their own population grid."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -148,3 +149,23 @@ class OwnRanking(OfYear):
         ].to_dict()
         population = table["code"].map(weights.totals).round().astype("int64")
         return table.fillna(unknown).assign(name=table["code"], population=population, **shared)
+
+
+@dataclass(frozen=True)
+class RegionShapes(Study):
+    """Imported regions as GeoJSON features by code, simplified enough for a browser."""
+
+    regions: str
+
+    def needs(self) -> tuple[Parts]:
+        return (library.entry(self.regions, "regions").parts("regions"),)
+
+    def compute(self, files: list[Path]) -> Result:
+        import geopandas
+
+        regions = geopandas.read_parquet(files[0])
+        west, south, east, north = bounds = regions.total_bounds.tolist()
+        regions.geometry = regions.simplify(max(east - west, north - south) / 2000)
+        features = json.loads(regions.to_json(drop_id=True))["features"]
+        shapes = {feature["properties"]["code"]: feature for feature in features}
+        return Result(facts={"shapes": shapes, "bounds": bounds})

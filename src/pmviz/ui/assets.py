@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import io
 import json
 import threading
 from collections.abc import Callable, Hashable
@@ -10,7 +11,8 @@ from typing import Any
 from starlette.requests import Request
 from starlette.responses import Response
 
-ROUTE = "pmviz-assets"
+ROUTE, QR_ROUTE = "pmviz-assets", "pmviz-qr"
+LONGEST_LINK = 1000
 MOST_BYTES = 100_000_000
 
 _lock = threading.Lock()
@@ -47,3 +49,14 @@ async def serve(request: Request) -> Response:
     if name.endswith(".png"):
         return Response(content, media_type="image/png", headers=headers)
     return Response(content, 200, headers | {"Content-Encoding": "gzip"}, "application/json")
+
+
+def serve_qr_code(request: Request) -> Response:
+    import segno
+
+    link = request.query_params.get("link", "")
+    if len(link.encode()) > LONGEST_LINK:
+        return Response(status_code=414)
+    image = io.BytesIO()
+    segno.make_qr(link).save(image, "png", scale=10)
+    return Response(image.getvalue(), media_type="image/png")

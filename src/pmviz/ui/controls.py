@@ -1,6 +1,7 @@
 """Controls that several pages share."""
 
 from collections.abc import Callable
+from itertools import chain
 
 import pandas as pd
 import streamlit as st
@@ -70,9 +71,11 @@ def year(about: Dataset) -> int:
 
 
 def selection(places: pd.DataFrame, by_size: bool = True) -> Selection:
-    income = link.choices("Income group", INCOME_GROUPS, "income", placeholder="All")
-    names = dict.fromkeys([*sorted(set(places["region"])), *sorted(set(places["subregion"]))])
-    regions = link.choices("Region", list(names), "region", placeholder="All", help="UN M49.")
+    groups = {group: group.removesuffix(" income") for group in INCOME_GROUPS}
+    income = link.choices(
+        "Income group", groups, "income", widget=st.pills, selection_mode="multi", wrap=True
+    )
+    regions = link.choices("Region", _regions(places), "region", placeholder="All", help="UN M49.")
     sizes = {0: "Any"} | {10**power: f"{10**power:,} or more" for power in (5, 6, 7)}
     least = link.choice("Population", sizes, "population") if by_size else 0
     latest_year = places["latest_income_year"].iloc[0]
@@ -84,10 +87,27 @@ def selection(places: pd.DataFrame, by_size: bool = True) -> Selection:
     return Selection(income, regions, least, bool(latest))
 
 
-def country(countries: pd.DataFrame, label: str = "Zoom to a country") -> str | None:
-    names = countries.sort_values("name").set_index("code")["name"].to_dict()
-    code = link.choice(label, {WORLD: "Whole world"} | names, "country")
-    return None if code == WORLD else code
+def _regions(places: pd.DataFrame) -> list[str]:
+    names = (sorted(places[level].unique()) for level in ("region", "subregion"))
+    return list(dict.fromkeys(chain(*names)))
+
+
+def country_names(countries: pd.DataFrame) -> dict[str, str]:
+    return dict(
+        sorted(
+            zip(countries["code"].to_list(), countries["name"].to_list(), strict=True),
+            key=lambda pair: pair[1],
+        )
+    )
+
+
+def area(countries: pd.DataFrame) -> str | None:
+    """A country's code or a UN region's name; None for the whole world."""
+    offered = {WORLD: "Whole world"} | {name: name for name in _regions(countries)}
+    chosen = link.choice(
+        "Zoom to a region or country", offered | country_names(countries), "country"
+    )
+    return None if chosen == WORLD else chosen
 
 
 def place(default: tuple[float, float] | None = None) -> tuple[float, float] | None:

@@ -22,7 +22,8 @@ def enter(page: str) -> None:
     st.session_state["by_control"] = st.session_state.pop("touched", False)
 
 
-def _touched() -> None:
+def touch() -> None:
+    """Mark this run as caused by a control, and not by the browser's Back button."""
     st.session_state["touched"] = True
 
 
@@ -33,7 +34,7 @@ def _state_key(key: str) -> str:
 def set_value(key: str, value: Any) -> None:
     """Change a control from a callback."""
     st.session_state[_state_key(key)] = value
-    _touched()
+    touch()
 
 
 def plain(text: str) -> str:
@@ -117,7 +118,7 @@ def choice(
         lambda texts: _option(labels, texts[-1]),
         lambda value: value in labels,
         lambda state: widget(
-            label, list(labels), format_func=labels.get, key=state, on_change=_touched, **settings
+            label, list(labels), format_func=labels.get, key=state, on_change=touch, **settings
         ),
         pinned,
     )
@@ -125,12 +126,22 @@ def choice(
 
 def switch(label: str, options: Mapping[T, str], key: str, default: T | None = None) -> T:
     """A row of buttons that stands in for tabs, and runs only the chosen one."""
-    settings: dict[str, Any] = {"required": True, "label_visibility": "collapsed"}
-    return choice(label, options, key, default, widget=st.segmented_control, **settings)
+    settings: dict[str, Any] = {"required": True, "label_visibility": "collapsed", "wrap": True}
+    return choice(label, options, key, default, widget=st.pills, **settings)
+
+
+def view(views: Mapping[str, tuple[str, T]]) -> T:
+    """A switch between a page's views, each given as its label and the function that shows it."""
+    return views[switch("View", {name: label for name, (label, _) in views.items()}, "view")][1]
 
 
 def choices(
-    label: str, options: Mapping[T, str] | Sequence[T], key: str, **settings: Any
+    label: str,
+    options: Mapping[T, str] | Sequence[T],
+    key: str,
+    *,
+    widget: Callable[..., Any] = st.multiselect,
+    **settings: Any,
 ) -> tuple[T, ...]:
     labels = _labelled(options)
     chosen: list[T] = _bound(
@@ -139,13 +150,8 @@ def choices(
         [],
         lambda texts: list(dict.fromkeys(_option(labels, text) for text in texts)),
         lambda values: all(value in labels for value in values),
-        lambda state: st.multiselect(
-            label,
-            list(labels),
-            format_func=labels.__getitem__,
-            key=state,
-            on_change=_touched,
-            **settings,
+        lambda state: widget(
+            label, list(labels), format_func=labels.get, key=state, on_change=touch, **settings
         ),
     )
     return tuple(chosen)
@@ -168,7 +174,7 @@ def number(
             float(high),
             None if default is None else "min",
             key=state,
-            on_change=_touched,
+            on_change=touch,
             **settings,
         ),
     )
@@ -181,5 +187,5 @@ def toggle(label: str, key: str, **settings: Any) -> bool:
         False,
         lambda texts: _option({True: "", False: ""}, texts[-1]),
         lambda _: True,
-        lambda state: st.toggle(label, key=state, on_change=_touched, **settings),
+        lambda state: st.toggle(label, key=state, on_change=touch, **settings),
     )

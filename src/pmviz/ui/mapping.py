@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable, Hashable, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import pandas as pd
@@ -9,12 +10,12 @@ import pydeck
 import streamlit as st
 import xarray as xr
 
-from pmviz.data import grids
+from pmviz.data import grids, outlines
 from pmviz.data.catalogue import EARTH
-from pmviz.figures import hover, maps
+from pmviz.figures import colours, hover, images, maps
 from pmviz.figures.colours import Scale
 from pmviz.store import ClassMap
-from pmviz.ui import assets
+from pmviz.ui import assets, screen
 from pmviz.vocabulary.groups import BORDER_NOTE
 
 OnClick = Callable[[str, dict[str, Any]], None]  # the layer's id, and the clicked object
@@ -24,14 +25,16 @@ def countries(
     world: str, key: Hashable = None, properties: Callable[[], pd.DataFrame] = pd.DataFrame
 ) -> str:
     """The address of the outlines, carrying what the tooltip and the fill need."""
-    return assets.publish((world, key), lambda: maps.country_features(properties(), world))
+    return assets.publish(
+        (world, key), lambda: maps.features(outlines.display_features(world), properties())
+    )
 
 
 def image(
     key: Hashable, grid: Callable[[], ClassMap], scale: Scale, extent: ClassMap
 ) -> pydeck.Layer:
     """`grid` is built only if its image is new; `extent` is any map of the same cells."""
-    url = assets.publish(("image", key, scale), lambda: maps.png(grid().without_poles(), scale))
+    url = assets.publish(("image", key, scale), lambda: images.png(grid().without_poles(), scale))
     return maps.image_layer(url, extent.without_poles().bounds)
 
 
@@ -43,9 +46,12 @@ def show(
     tooltip: str | None = None,
     on_click: OnClick | None = None,
     grey: str = "No data",
+    share: float = 1,
 ) -> None:
+    """`share` is the part of the page's width that the map has."""
+    size = screen.map_size(share)
     # A new view is a new widget, which also clears the highlight of the click that led to it.
-    key = f"map {st.session_state.get('page')} {bounds}"
+    key = f"map {st.session_state.get('page')} {bounds} {size}"
 
     def clicked() -> None:
         for layer, objects in st.session_state[key].selection.objects.items():
@@ -53,8 +59,8 @@ def show(
                 on_click(layer, objects[0])
 
     selection: dict[str, Any] = {"on_select": clicked, "key": key} if on_click else {}
-    deck = maps.deck(layers, bounds, tooltip)
-    st.pydeck_chart(deck, height=maps.HEIGHT, alt=f"Map: {scale.title}", **selection)
+    deck = maps.deck(layers, bounds, size, tooltip)
+    st.pydeck_chart(deck, height=size[1], alt=f"Map: {scale.title}", **selection)
     _legend(scale, grey)
 
 
@@ -83,7 +89,7 @@ def show_sites(key: Hashable, sites: list[dict[str, Any]], scale: Scale, **optio
     shapes = countries(EARTH)
     dots = maps.site_layer(assets.publish(("sites", key), lambda: sites))
     layers = [maps.land_layer(shapes, pickable=False), maps.border_layer(shapes), dots]
-    show(layers, scale, tooltip="{name}\n{value}", grey="", **options)
+    show(layers, scale.untextured(), tooltip="{name}\n{value}", grey="", **options)
 
 
 def show_countries(
@@ -100,7 +106,20 @@ def show_countries(
     by, value = variant
     shapes = countries(world, (key, measure), lambda: hover.variants(table, by, measure, scale))
     layers = [maps.land_layer(shapes, (f"shade_{value}", scale)), maps.border_layer(shapes, chosen)]
-    show(layers, scale, tooltip=f"{{name}}\n{{value_{value}}}", **options)
+    show(layers, scale.untextured(), tooltip=f"{{name}}\n{{value_{value}}}", **options)
+
+
+def show_regions(
+    key: str, shapes: dict[str, Any], table: pd.DataFrame, scale: Scale, bounds: Sequence[float]
+) -> None:
+    """A user's own regions, coloured by their mean, over plain land."""
+    own = assets.publish(("regions", key), lambda: maps.features(shapes, hover.countries(table)))
+    layers = [
+        maps.land_layer(countries(EARTH), pickable=False),
+        maps.land_layer(own, ("shade", scale), name="regions"),
+        maps.border_layer(own),
+    ]
+    show(layers, scale, bounds=bounds, tooltip="{name}\n{value}\nPeople: {people}")
 
 
 @st.cache_resource(max_entries=32, show_spinner=False)
@@ -112,15 +131,23 @@ def classes(
 
 
 def _legend(scale: Scale, grey: str) -> None:
-    swatches = "".join(
-        '<span style="white-space:nowrap"><span style="display:inline-block;width:1.3em;height:1em;'
-        f'vertical-align:-.15em;outline:1px solid #8886;background:{colour}"></span> '
-        f"{html.escape(label)}</span>"
-        for colour, label in [*zip(scale.colours, scale.labels, strict=True), (maps.NO_DATA, grey)]
-        if label
-    )
+    classes = zip_longest(scale.colours, scale.labels, scale.textures, fillvalue="")
+    swatches = "".join(_swatch(*item) for item in [*classes, (maps.NO_DATA, grey, "")] if item[1])
     st.html(
         '<div style="display:flex;flex-wrap:wrap;gap:.2rem .9rem;font-size:.875rem">'
         f"<b>{html.escape(scale.title)}</b>{swatches}</div>"
         f'<div style="font-size:.8rem;opacity:.7;margin-top:.3rem">{BORDER_NOTE}</div>'
+    )
+
+
+def _swatch(colour: str, label: str, texture: str) -> str:
+    angles, ink = {"/": 135, "\\": 45, "-": 0, "|": 90}, colours.darker(colour)
+    stripes = "".join(
+        f"repeating-linear-gradient({angles[direction]}deg,{ink} 0 1.5px,#0000 1.5px 4px),"
+        for direction in images.stripes(texture)
+    )
+    return (
+        '<span style="white-space:nowrap"><span style="display:inline-block;width:1.3em;height:1em;'
+        f'vertical-align:-.15em;outline:1px solid #8886;background:{stripes}{colour}"></span> '
+        f"{html.escape(label)}</span>"
     )

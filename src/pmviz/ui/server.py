@@ -1,12 +1,10 @@
-"""The web server around the pages: how it starts, its one extra route, and how it stops."""
+"""The web server around the pages: how it starts, its extra routes, and how it stops."""
 
-import html
 import socket
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from pathlib import Path
 
 import psutil
 import streamlit as st
@@ -17,7 +15,10 @@ from pmviz import environment
 from pmviz.errors import PmvizError
 from pmviz.ui import assets, visitor, work
 
-ROUTES = [Route(f"/{assets.ROUTE}/{{name}}", assets.serve)]
+ROUTES = [
+    Route(f"/{assets.ROUTE}/{{name}}", assets.serve),
+    Route(f"/{assets.QR_ROUTE}", assets.serve_qr_code),
+]
 
 
 @asynccontextmanager
@@ -45,17 +46,10 @@ def address() -> str:
 
 def _announce() -> None:
     if visitor.is_served():
-        print(f"  Students open: {address()}", flush=True)
+        print(f"  Others open: {address()}", flush=True)
     # Streamlit opens a browser for a plain script, but not for an st.App.
     if not st.get_option("server.headless"):
         webbrowser.open(address())
-
-
-def share_bar() -> None:
-    """On a served app: its address, and a link to the present view at that address."""
-    if visitor.is_served():
-        template = Path(__file__).with_name("share_bar.html").read_text(encoding="utf-8")
-        st.html(template.replace("ADDRESS", html.escape(address())), unsafe_allow_javascript=True)
 
 
 def launch(host: str, port: int | None) -> None:

@@ -1,32 +1,20 @@
 """The parts of every page, in their order: finding, picture, table, method."""
 
-import contextvars
 import re
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
 
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
-import xarray as xr
 
 from pmviz.data.provenance import Provenance, merged_notes
-from pmviz.export import rasters, tables
 from pmviz.figures import words
-from pmviz.figures.layout import escape
+from pmviz.figures.chart import Chart, escape
+from pmviz.ui import downloads, screen
 from pmviz.vocabulary.columns import column
 
-_FILE_KINDS = {
-    "csv": ("CSV", "text/csv"),
-    "xlsx": ("Excel", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
-    "geojson": ("GeoJSON", "application/geo+json"),
-    "html": ("for printing", "text/html"),
-    "nc": ("NetCDF", "application/x-netcdf"),
-    "tif": ("GeoTIFF", "image/tiff"),
-}
+_WIDTHS = {"rank": 50, "name": 170}
 _CHART_BUTTONS = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
 
 
@@ -44,12 +32,24 @@ def finding(sentence: str, provenance: Provenance) -> None:
     st.caption(literal(provenance.line))
 
 
-def chart(figure: go.Figure, provenance: Provenance) -> None:
+def heading(text: str) -> None:
+    st.subheader(literal(text), anchor=False)
+
+
+def chart(figure: Chart, provenance: Provenance) -> None:
     notes = provenance.notes()
     footer = [provenance.line, f"Method: {notes['Method']}", f"Cite: {notes['Citation']}"]
     lines = [escape(line) for note in footer for line in textwrap.wrap(note, 175)]
-    figure.layout.meta = {"notes": lines}  # chart_image.js prints them on the saved image
-    st.plotly_chart(figure, config=_CHART_BUTTONS, alt=figure.layout.title.text)
+    # chart_image.js prints these on the saved image.
+    figure = figure.with_layout(meta={"title": escape(figure.title), "notes": lines})
+    if screen.is_narrow():
+        # Dragging must scroll the page, and a legend takes a line for each entry.
+        entries = len(figure.traces) if figure.layout.get("showlegend", True) else 0
+        height = figure.layout["height"] + 18 * entries
+        figure = figure.with_layout(dragmode=False, height=height, xaxis_tickfont_size=11)
+    with st.container(gap="xxsmall"):
+        st.markdown(f"**{literal(figure.title)}**")
+        st.plotly_chart(figure.plotly(), config=_CHART_BUTTONS, alt=figure.title)
 
 
 def table(
@@ -57,13 +57,13 @@ def table(
 ) -> None:
     """A table with its downloads, which hold every column."""
     grid(rows if columns is None else rows[list(columns)])
-    downloads(rows, name, provenance)
+    downloads.table(rows, name, provenance)
 
 
 def small_table(rows: pd.DataFrame, name: str, provenance: Provenance) -> None:
     """For a narrow column: text wraps instead of scrolling."""
-    st.table(words.cells(rows).map(literal), hide_index=True, border="horizontal")
-    downloads(rows, name, provenance)
+    st.table(words.cells(rows).map(literal), hide_index=True, border="horizontal", alt=name)
+    downloads.table(rows, name, provenance)
 
 
 def grid(rows: pd.DataFrame) -> None:
@@ -77,9 +77,7 @@ def grid(rows: pd.DataFrame) -> None:
             pattern = "YYYY-MM-DD HH:mm" if timed else "YYYY-MM-DD"
             config[name] = st.column_config.DatetimeColumn(spec.label, format=pattern)
         elif spec.digits is None:
-            config[name] = st.column_config.Column(
-                spec.label, width=170 if name == "name" else None
-            )
+            config[name] = st.column_config.Column(spec.label, width=_WIDTHS.get(name))
         else:
             shown[name] = rows[name] * (100 if spec.percent else 1)
             pattern = f"%,.{spec.digits}f" + "%%" * spec.percent
@@ -93,60 +91,13 @@ def grid(rows: pd.DataFrame) -> None:
     )
 
 
-def downloads(
-    rows: pd.DataFrame | Callable[[], pd.DataFrame],
-    name: str,
-    provenance: Provenance,
-    label: str = "",
-) -> None:
-    build = rows if callable(rows) else lambda: rows
-    files: dict[str, Callable[[], bytes]] = {
-        "csv": lambda: tables.to_csv(tables.with_source(build(), provenance)),
-        "xlsx": lambda: tables.to_excel({name[:31]: build()}, provenance),
-    }
-    buttons(files, name, provenance, label)
-
-
-def grid_downloads(field: Callable[[], xr.DataArray], name: str, provenance: Provenance) -> None:
-    files: dict[str, Callable[[], bytes]] = {
-        "nc": lambda: rasters.to_netcdf(field(), provenance),
-        "tif": lambda: rasters.to_geotiff(field(), provenance),
-    }
-    buttons(files, name, provenance, "Grid,")
-
-
-def buttons(
-    files: Mapping[str, Callable[[], bytes]], name: str, provenance: Provenance, label: str = ""
-) -> None:
-    """A button for each suffix. Nothing is built until the click."""
-    stem = re.sub(
-        r"\W+", "-", f"pmviz {name} {provenance.dataset.name} {provenance.period}".lower()
-    )
-    with st.container(horizontal=True, width="content"):
-        for suffix, build in files.items():
-            kind, mime = _FILE_KINDS[suffix]
-            st.download_button(
-                f"{label} {kind}".strip(),
-                partial(_in_context, contextvars.copy_context(), build),
-                f"{stem}.{suffix}",
-                mime,
-                key=f"download {name} {label} {suffix}",
-                on_click="ignore",
-                icon=":material/download:",
-            )
-
-
-def _in_context(context: contextvars.Context, build: Callable[[], bytes]) -> bytes:
-    """A download is built on another thread, which must still know whose uploads it may read."""
-    return context.copy().run(build)
-
-
-def enable_chart_images() -> None:
-    script = Path(__file__).with_name("chart_image.js").read_text(encoding="utf-8")
-    st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
-
-
 def method(*provenances: Provenance) -> None:
     notes = merged_notes(provenances).items()
     with st.expander("Method and sources"):
         st.markdown("\n\n".join(f"**{name}.** {literal(text)}" for name, text in notes))
+
+
+def link_to(page: str, label: str, **query: str) -> None:
+    st.page_link(
+        f"pages/{page}.py", label=label, icon=":material/arrow_forward:", query_params=query
+    )

@@ -5,18 +5,29 @@ import tempfile
 import time
 import uuid
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pmviz import environment
 from pmviz.data import library
-from pmviz.store import Store
+from pmviz.store.layers import Layer
+from pmviz.studies.base import Study
 
 ABANDONED_SECONDS = 24 * 3600
+MOST_COMMON_BYTES = 500_000_000
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+_PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-Ip")
 
 
 def is_served() -> bool:
-    return st.get_option("server.address") not in ("127.0.0.1", "localhost", "::1")
+    """Whether this browser might be someone else's. Behind a proxy, anyone arrives by loopback."""
+    if environment.shared() or st.get_option("server.address") not in _LOOPBACK:
+        return True
+    headers = st.context.headers if get_script_run_ctx(suppress_warning=True) else {}
+    origin = urlsplit(headers.get("Origin", "")).hostname
+    return origin not in (None, *_LOOPBACK) or any(name in headers for name in _PROXY_HEADERS)
 
 
 def name() -> str:
@@ -41,8 +52,20 @@ def enter() -> None:
     library.visitor.set(folder())
 
 
-def store() -> Store:
-    return Store.open(folder())
+def folder_for(study: Study, own: Path | None) -> Path | None:
+    """Where a visitor's study is kept. Visitors share whatever owes nothing to their uploads.
+
+    So a class that opens one link waits for one job, and the owner's store does not grow.
+    """
+    return own if own is None or study.uses_uploads else _common()
+
+
+def _common() -> Path:
+    return environment.home() / "visitors" / "common"
+
+
+def make_room() -> None:
+    Layer.under(_common()).trim(MOST_COMMON_BYTES)
 
 
 def remove_abandoned() -> None:

@@ -9,12 +9,12 @@ import streamlit as st
 from pmviz.data import download
 from pmviz.jobs import Job, Runner
 from pmviz.modelling import learners
-from pmviz.store import Result
+from pmviz.store import Result, Store
 from pmviz.studies.base import Study, encode, run_encoded
 from pmviz.ui import visitor
 from pmviz.ui.show import literal
 
-POLL_SECONDS = 0.25
+POLL_SECONDS = 0.4
 PATIENCE_SECONDS = 5
 
 
@@ -23,19 +23,26 @@ def runner() -> Runner:
     return Runner()
 
 
-@st.cache_resource(max_entries=48, show_spinner=False)
-def _in_memory(origin: str, _stored: Result) -> Result:
+@st.cache_resource(max_entries=64, show_spinner=False)
+def _tables_in_memory(origin: str, _stored: Result) -> Result:
+    return _stored
+
+
+@st.cache_resource(max_entries=4, show_spinner=False)  # a global grid is some 60 MB
+def _grids_in_memory(origin: str, _stored: Result) -> Result:
     _stored.keeps_grids = True
     return _stored
 
 
 def reader() -> Callable[[Study], Result | None]:
     """`stored`, for this visitor, in a form that also works outside their script's thread."""
-    store = visitor.store()
+    own = visitor.folder()
 
     def read(study: Study) -> Result | None:
-        result = store.get(study.key)
-        return result and _in_memory(str(result.origin), result)
+        if result := Store.open(visitor.folder_for(study, own)).get(study.key):
+            in_memory = _grids_in_memory if result.has_grids else _tables_in_memory
+            return in_memory(str(result.origin), result)
+        return None
 
     return read
 
@@ -47,7 +54,8 @@ def stored(study: Study) -> Result | None:
 
 def obstacle(study: Study) -> str | None:
     """Why the study cannot run, when that is known without trying."""
-    reasons = map(download.obstacle, study.missing_packs(visitor.store()))
+    store = Store.open(visitor.folder_for(study, visitor.folder()))
+    reasons = map(download.obstacle, study.missing_packs(store))
     return study.missing_extra() or next(filter(None, reasons), None)
 
 
@@ -72,7 +80,8 @@ def need(study: Study, what: str) -> Result | None:
 
 
 def _submit(study: Study) -> Job:
-    folder = visitor.folder()
+    visitor.make_room()
+    folder = visitor.folder_for(study, visitor.folder())
     arguments = {"study": encode(study), "visitor": folder and str(folder)}
     job = runner().submit(run_encoded, visitor.name(), **arguments)
     st.session_state.setdefault("jobs", {})[study.key] = job

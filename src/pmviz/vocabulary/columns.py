@@ -1,6 +1,6 @@
 """The heading and number format of every column that a reader sees, on a page or in Excel."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pmviz.vocabulary.variables import UNIT
 
@@ -24,6 +24,11 @@ _COLUMNS = {
     "subregion": Column("UN subregion"),
     "income_year": Column("Income group as of"),
     "population": Column("Population", 0),
+    "people_in_the_cell": Column("People in the cell", 0),
+    "lat": Column("Latitude", 2),
+    "lon": Column("Longitude", 2),
+    "difference": Column(f"Difference ({UNIT})", 1),
+    "local_less_global": Column(f"Local error less global ({UNIT})", 1),
     "coverage": Column("People with data", 1, percent=True),
     "pm25_mean": Column(f"PM2.5 ({UNIT})", 1),
     "land_mean": Column(f"Mean over land ({UNIT})", 1),
@@ -96,6 +101,9 @@ _COLUMNS = {
 
 
 def column(name: str) -> Column:
+    measure, of, source = name.partition(": ")
+    if of:  # the same measure, from one of several sources
+        return replace(column(measure), label=f"{source}: {column(measure).label}")
     what, above, limit = name.partition("_above_")
     if above:
         return Column(f"{what.capitalize()} above {limit} {UNIT}", 1, percent=True)

@@ -1,4 +1,4 @@
-// Save a chart with its source, period, units, method and citation printed underneath.
+// Saves a chart with its title above, and its source, method and citation underneath.
 function saveWithNotes(event) {
   const button = event.target.closest('.modebar-btn[data-title^="Download"]');
   const chart = button?.closest(".js-plotly-plot");
@@ -8,10 +8,10 @@ function saveWithNotes(event) {
 
   const layout = structuredClone(chart.layout);
   const [axisSpace, noteSpace] = [70, 15 * notes.length + 10];
-  const height = chart.offsetHeight + noteSpace;
+  const height = chart.offsetHeight + noteSpace + 60;
   const paper = getComputedStyle(chart.closest(".stApp")).backgroundColor;
   const footer = {
-    text: notes.join("\u003cbr>"),
+    text: notes.join("<br>"),
     font: { size: 11 },
     showarrow: false,
     align: "left",
@@ -19,7 +19,9 @@ function saveWithNotes(event) {
     ...{ yref: "paper", y: 0, yanchor: "top", yshift: -axisSpace },
   };
   layout.annotations = [...(layout.annotations ?? []), footer];
-  layout.margin = { ...layout.margin, b: axisSpace + noteSpace };
+  layout.title = { text: layout.meta.title, font: { size: 16 }, x: 0.01, y: 1, pad: { t: 12 } };
+  layout.legend = { ...layout.legend, yref: "paper", y: 1.02, yanchor: "bottom" };
+  layout.margin = { ...layout.margin, t: 90, b: axisSpace + noteSpace };
   layout.paper_bgcolor = layout.plot_bgcolor = paper;
   const options = { format: "png", width: 1000, height, scale: 2, filename: "pmviz-chart" };
   window.Plotly.downloadImage({ data: chart.data, layout }, options);

@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from pmviz.data.provenance import Provenance
-from pmviz.figures import colours, maps, words
+from pmviz.figures import colours, words
 from pmviz.figures import stations as charts
 from pmviz.figures.simple import Lines
 from pmviz.store import Result
@@ -12,7 +12,7 @@ from pmviz.studies import model_methods
 from pmviz.studies.base import Study
 from pmviz.studies.neural import ensemble
 from pmviz.studies.neural.ensemble import Ensemble
-from pmviz.ui import controls, link, mapping, show, work
+from pmviz.ui import controls, link, mapping, screen, show, work
 
 
 def optional(study: Study, what: str) -> Result | None:
@@ -44,14 +44,14 @@ def curves(result: Result, provenance: Provenance) -> None:
     table = result.table("curves").pivot(
         index="epoch", columns="model", values=["training", "validation"]
     )
-    for column, stage in zip(st.columns(2), ("training", "validation"), strict=True):
+    for column, stage in zip(screen.columns(1, 1), ("training", "validation"), strict=True):
         with column:
             chart = Lines(
                 f"Learning curves, on {stage} days",
                 table[stage],
                 "Mean squared error, standardised",
             )
-            show.chart(chart.plotly(x="Epoch").update_traces(hovertemplate="%{y:.3f}"), provenance)
+            show.chart(chart.chart(x="Epoch"), provenance)
 
 
 def the_ensemble(_: object) -> None:
@@ -68,10 +68,8 @@ def the_ensemble(_: object) -> None:
         )
     study = Ensemble(about.name, epochs=epochs)
     result = work.on_request(study, "The neural ensemble", "three minutes")
-    provenance, scores = (
-        model_methods.ensemble(about).over(result.facts["period"]),
-        result.table("scores"),
-    )
+    provenance = model_methods.ensemble(about).over(result.facts["period"])
+    scores = result.table("scores")
     rivals = {ensemble.PERSISTENCE: "persistence", ensemble.TREES: "trees"}
     show.finding(
         verdict(scores.set_index("model")["rmse"], [ensemble.ENSEMBLE], rivals), provenance
@@ -84,8 +82,8 @@ def the_ensemble(_: object) -> None:
     )
     show.table(scores, "Ensemble", provenance, ["model", "rmse", "mse", "r", "nse", "percent_bias"])
 
-    st.subheader(f"The worst day, {result.facts['day']}", anchor=False)
-    for column, name in zip(st.columns(2), ("observed", "predicted"), strict=True):
+    show.heading(f"The worst day, {result.facts['day']}")
+    for column, name in zip(screen.columns(1, 1), ("observed", "predicted"), strict=True):
         with column:
             grid, scale = result.map(name), colours.DAILY.titled(f"{name.capitalize()} (µg/m³)")
             mapping.show_grid(
@@ -93,11 +91,12 @@ def the_ensemble(_: object) -> None:
                 grid,
                 scale,
                 about.world,
-                bounds=maps.halved(grid.without_poles().bounds),
+                bounds=grid.without_poles().bounds,
+                share=0.5,
             )
-    st.subheader("What prediction does to the extremes", anchor=False)
+    show.heading("What prediction does to the extremes")
     show.table(result.table("indices"), "Indices", provenance)
-    st.subheader("Members", anchor=False)
+    show.heading("Members")
     shift = result.facts["shift"]
     st.caption(
         "Errors and weights are those of the validation days. "

@@ -1,5 +1,6 @@
-"""The Map page's picture, and the figures for a chosen country or place."""
+"""The picture of a grid's exposure, on Overview and on Map."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,18 +8,13 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from pmviz.data import catalogue, grids
-from pmviz.data.provenance import Provenance
-from pmviz.export import geojson
-from pmviz.figures import colours, hover, maps, words
+from pmviz.figures import colours, hover, maps
 from pmviz.figures.colours import Scale
 from pmviz.store import ClassMap, Result
-from pmviz.studies import methods, profile
 from pmviz.studies.exposure import Exposure
-from pmviz.studies.sources import Cells
-from pmviz.ui import assets, link, mapping, show, work
+from pmviz.ui import assets, link, mapping
 from pmviz.vocabulary import zones
-from pmviz.vocabulary.standards import Standard, above_column
+from pmviz.vocabulary.standards import above_column
 from pmviz.vocabulary.variables import UNIT
 
 LAYERS = {
@@ -37,26 +33,30 @@ class View:
     scheme: str = "latitude"
     zones: tuple[str, ...] = ()
     country: str | None = None
+    bounds: Sequence[float] | None = None  # of a zoom; by default, the whole grid
     place: tuple[float, float] | None = None
 
 
-def draw(view: View, result: Result, cells: Result | None, on_click: mapping.OnClick) -> None:
+def draw(
+    view: View,
+    result: Result,
+    cells: Result | None,
+    on_click: mapping.OnClick,
+    numbered: pd.DataFrame | None = None,
+) -> None:
     """`cells` adds cell values under the pointer, and is needed for Köppen–Geiger zones."""
     world = view.study.about.world
     shapes = mapping.countries(
         world, view.study.key, lambda: hover.countries(result.table("countries"))
     )
-    scale, bounds = (
-        _scale(view, result),
-        maps.focus(view.country, world, result.map("concentration").without_poles().bounds),
-    )
+    scale, extent = _scale(view, result), result.map("concentration")
+    bounds = view.bounds or maps.focus(None, world, extent.without_poles().bounds)
     tooltip = "{name}\n{value}\nPeople: {people}"
     if view.layer == "countries":
         layers = [maps.land_layer(shapes, ("shade", scale))]
     else:
         limit = view.limit if view.layer == "above" else None
         key = (view.study.key, view.layer, limit, view.scheme, view.zones)
-        extent = result.map("concentration")
         picture = mapping.image(key, lambda: _classes(view, result, cells), scale, extent)
         layers = [maps.land_layer(shapes), picture]
     layers.append(maps.border_layer(shapes, view.country))
@@ -66,6 +66,8 @@ def draw(view: View, result: Result, cells: Result | None, on_click: mapping.OnC
         layers.append(maps.cell_layer(url, size))
     elif view.study.about.has_years:
         tooltip += f"\nAbove {view.limit:g} {UNIT}: {{{above_column(view.limit)}}}"
+    if numbered is not None:
+        layers.append(maps.number_layer(numbered))
     if view.place:
         layers.append(maps.marker_layer(*view.place))
     grey = "Not above it, or no data" if view.layer == "above" else "No data"
@@ -107,57 +109,3 @@ def _classes(view: View, result: Result, cells: Result | None) -> ClassMap:
     else:
         positions = zones.latitude_band(grid.lat)[:, None]
     return grid.where(np.isin(positions, [zones.ZONES[view.scheme].index(z) for z in view.zones]))
-
-
-def country_card(ranking: pd.DataFrame, code: str, standard: Standard | None = None) -> None:
-    row = ranking.set_index("code").loc[code]
-    rank = "Not ranked" if pd.isna(row["rank"]) else f"{row['rank']} of {ranking['rank'].count()}"
-    with st.container(border=True):
-        st.markdown(f"**{row['name']}** · {row['income_group']} · {row['subregion']}")
-        with st.container(horizontal=True):
-            st.metric("Population-weighted mean", words.concentration(row["pm25_mean"]))
-            st.metric("Rank, most exposed first", rank)
-            if standard:
-                above = above_column(standard.annual)
-                st.metric(f"People above {standard.annual:g} {UNIT}", words.percent(row[above]))
-            st.metric("Population", words.people(row["population"]))
-            st.metric("People with data", words.percent(row["coverage"]))
-        if profile.suits(catalogue.dataset(row["dataset"])):
-            view = {"country": code, "dataset": row["dataset"], "year": str(row["year"])}
-            st.page_link(
-                "pages/profile.py",
-                label="Open its profile",
-                query_params=view,
-                icon=":material/arrow_forward:",
-            )
-
-
-def place_card(cells: Result, lat: float, lon: float) -> None:
-    cell = grids.cell_at(cells.grid("grid"), lat, lon)
-    if cell is None or cell["pm25"].isnull():
-        st.info(f"There is no value at {words.place(lat, lon)}: it is at sea or beyond the grid.")
-        return
-    climate = [zones.ZONES["latitude"][int(zones.latitude_band(lat))] + " band"]
-    climate += [zones.ZONES["koppen"][int(cell["koppen"])]] if cell["koppen"] >= 0 else []
-    with st.container(border=True):
-        st.markdown(
-            f"**{words.concentration(float(cell['pm25']))}** in the cell at "
-            f"{words.place(float(cell['lat']), float(cell['lon']))} · "
-            f"{words.people(float(cell['people']))} people · {' · '.join(climate)}"
-        )
-
-
-def downloads(study: Exposure, countries: pd.DataFrame, provenance: Provenance) -> None:
-    panel = st.expander("Download the data behind this map", key="map_files", on_change="rerun")
-    if not panel.open:
-        return
-    with panel:
-        show.buttons(
-            {"geojson": lambda: geojson.to_geojson(countries, provenance)},
-            "Countries",
-            provenance,
-            "Country values,",
-        )
-        if cells := work.need(Cells(study.dataset, study.year), "The grid"):
-            notes = methods.grid(study.about, study.about.year(study.year))
-            show.grid_downloads(lambda: cells.grid("grid")["pm25"], "Grid", notes)

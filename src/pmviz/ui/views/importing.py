@@ -7,11 +7,12 @@ from typing import Any
 
 import streamlit as st
 
-from pmviz.data import library
+from pmviz.data import catalogue, library
 from pmviz.data.intake import drafts, uploads
 from pmviz.data.intake.options import CADENCES, NATURES
 from pmviz.errors import PmvizError
-from pmviz.ui import show, visitor, work
+from pmviz.studies import rankings
+from pmviz.ui import link, show, visitor, work
 
 PREVIEW, STORE = "import preview", "import store"
 
@@ -63,8 +64,25 @@ def form() -> None:
 
     if done := work.outcome(STORE, "Storing"):
         st.success(f"Stored as `{done.value}`. Every page that suits it now offers it.")
+        _next_steps(done.value)
     elif previewed := work.outcome(PREVIEW, "Reading"):
         _confirmation(previewed.value, who)
+
+
+def _next_steps(name: str) -> None:
+    entries = library.entries()
+    kind = entries[name].manifest["kind"] if name in entries else None
+    if kind == "grid":
+        show.link_to("map", "Map it", dataset=name)
+        show.link_to("countries", "Rank its countries", dataset=name)
+        st.caption("To rank its provinces, add a file of regions here too.")
+    elif kind == "sites" and catalogue.dataset(name).has_days:
+        show.link_to("extremes", "Count its bad days", dataset=name)
+    elif kind in ("regions", "population"):
+        grids = [grid for grid, entry in entries.items() if entry.manifest["kind"] == "grid"]
+        for grid in [*grids, rankings.OWN_GRID]:
+            query = {"dataset": grid, f"own_{kind}": name}
+            show.link_to("countries", f"Rank {link.plain(grid)} with it", **query)
 
 
 def _options() -> dict[str, Any]:

@@ -10,7 +10,7 @@ from pmviz.figures.simple import Bars, Lines
 from pmviz.store import Result
 from pmviz.studies import methods, rankings, seasons
 from pmviz.studies.trends import CellTrends, Trends
-from pmviz.ui import controls, link, mapping, show, work
+from pmviz.ui import controls, downloads, link, mapping, show, work
 from pmviz.vocabulary.groups import INCOME_BY_CODE
 from pmviz.vocabulary.milestones import milestones_for
 from pmviz.vocabulary.variables import UNIT
@@ -43,8 +43,8 @@ def series(study: Trends, result: Result, names: pd.Series) -> None:
         table = rows.pivot(index="year", columns="code", values="pm25_mean").filter(names.index)
         marks = milestones_for(names.index, table.index) if study.about.world == "earth" else []
         chart = Lines("Annual mean PM2.5", table.rename(columns=names), UNIT, marks)
-        show.chart(chart.plotly(460), methods.trends(study.about))
-        show.downloads(
+        show.chart(chart.chart(460), methods.trends(study.about))
+        downloads.table(
             rows[["code", "name", "year", "pm25_mean"]],
             "Series",
             methods.trends(study.about),
@@ -74,7 +74,7 @@ def slope_map(study: Trends, result: Result, window: str) -> None:
         )
         mapping.show_grid(key, shown, colours.TREND, about.world, grey=grey)
         period = result.table("slopes").query("window == @window")["period"].iloc[0]
-        show.grid_downloads(lambda: grid["slope"], "Trend", methods.trends(about).over(period))
+        downloads.grid(lambda: grid["slope"], "Trend", methods.trends(about).over(period))
 
 
 def decades(study: Trends, result: Result, names: pd.Series) -> None:
@@ -85,9 +85,9 @@ def decades(study: Trends, result: Result, names: pd.Series) -> None:
     means = chosen.set_index(chosen["name"] + ", " + chosen["decade"])["pm25_mean"]
     shades = chosen["name"].map(colours.INCOME).fillna(colours.GREY).to_list()
     provenance = methods.trends(study.about)
-    show.chart(Bars("Mean by decade", means, shades).plotly(), provenance)
+    show.chart(Bars("Mean by decade", means, shades).chart(), provenance)
     show.grid(chosen[["name", "decade", "pm25_mean", "decade_change"]])
-    show.downloads(table, "Decades", provenance, "Every place,")
+    downloads.table(table, "Decades", provenance, "Every place,")
 
 
 def season_source(about: Dataset) -> seasons.Seasons:
@@ -129,7 +129,7 @@ def season(study: seasons.Seasons, result: Result) -> None:
         worst_month=table["worst_month"].map(names), best_month=table["best_month"].map(names)
     )
     show.grid(table[["name", "pm25_mean", "worst_month", "best_month", "coverage"]])
-    show.downloads(
+    downloads.table(
         months.filter(
             ["code", "name", "month", "pm25_mean", "pm25_fires", "coverage", "describes"]
         ),

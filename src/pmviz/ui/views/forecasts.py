@@ -14,7 +14,8 @@ from pmviz.studies.stations import bias, forecast
 from pmviz.studies.stations.drivers import Drivers
 from pmviz.studies.stations.forecast import Forecast, Issue
 from pmviz.studies.stations.forecaster import CLOCKS
-from pmviz.ui import controls, link, mapping, neural, show, stations, work
+from pmviz.ui import controls, downloads, link, mapping, screen, show, work
+from pmviz.ui.views import neural, stations
 from pmviz.vocabulary.standards import STANDARDS
 from pmviz.vocabulary.variables import UNIT
 
@@ -46,19 +47,19 @@ def skill(study: Forecast) -> None:
         st.markdown(neural.verdict(day["rmse"], ["CNN3D", "ConvLSTM"], rivals))
     table = scores.pivot(index="lead", columns="model", values="rmse")[day.index]
     show.chart(
-        Lines("Error by lead time", table, f"RMSE ({UNIT})").plotly(x=f"Lead ({clock.unit})"),
+        Lines("Error by lead time", table, f"RMSE ({UNIT})").chart(x=f"Lead ({clock.unit})"),
         provenance,
     )
-    st.subheader("A day ahead", anchor=False)
+    show.heading("A day ahead")
     show.grid(day.reset_index()[["model", "rmse", "mae", "r", "r2", "percent_bias", "mape"]])
-    show.downloads(scores, "Forecast scores", provenance, "Every lead,")
+    downloads.table(scores, "Forecast scores", provenance, "Every lead,")
     if networks:
-        st.subheader("How alike the maps are, a day ahead", anchor=False)
+        show.heading("How alike the maps are, a day ahead")
         show.table(networks.table("patterns"), "Patterns", provenance)
         neural.curves(networks, provenance)
-    st.subheader(f"Episodes above {forecast.EPISODE} {UNIT}", anchor=False)
+    show.heading(f"Episodes above {forecast.EPISODE} {UNIT}")
     show.table(result.table("episodes"), "Episodes", provenance)
-    st.subheader(f"By what was observed ({UNIT})", anchor=False)
+    show.heading(f"By what was observed ({UNIT})")
     show.table(
         result.table("classes"),
         "Classes",
@@ -123,7 +124,7 @@ def one(study: Forecast) -> None:
             sites=stations.dots(dots.reset_index(), "predicted", scale),
             bounds=classes.bounds,
         )
-        show.grid_downloads(lambda: field, "Forecast", provenance)
+        downloads.grid(lambda: field, "Forecast", provenance)
     show.table(every, "Forecast", provenance)
     show.method(provenance)
 
@@ -138,7 +139,7 @@ def drivers(study: Forecast) -> None:
         provenance,
     )
     show.chart(
-        Bars("Error with each group of features", groups, [colours.BLUE] * len(groups)).plotly(),
+        Bars("Error with each group of features", groups, [colours.BLUE] * len(groups)).chart(),
         provenance,
     )
     for name in result.facts["unavailable"]:
@@ -149,7 +150,7 @@ def drivers(study: Forecast) -> None:
         provenance,
         ["group", "model", "rmse", "mae", "r", "percent_bias"],
     )
-    st.subheader("Screening", anchor=False)
+    show.heading("Screening")
     show.table(result.table("screening"), "Screening", provenance)
     show.method(provenance)
 
@@ -181,10 +182,8 @@ def correction(study: Forecast) -> None:
         if paired.name == study.dataset
         else bias.Bias(paired.name, grid=grid)
     )
-    result, provenance = (
-        stations.result_of(corrected, "Bias correction"),
-        model_methods.stations(corrected, "bias"),
-    )
+    result = stations.result_of(corrected, "Bias correction")
+    provenance = model_methods.stations(corrected, "bias")
     scores = result.table("scores")
     hardest = scores[scores["fold"] == scores["fold"].iloc[-1]].set_index("model")["rmse"]
     show.finding(
@@ -204,7 +203,7 @@ def correction(study: Forecast) -> None:
                 {"Random forest": "the forest", bias.RAW: "no correction"},
             )
         )
-    for column, model in zip(st.columns(2), (bias.RAW, "Random forest"), strict=True):
+    for column, model in zip(screen.columns(1, 1), (bias.RAW, "Random forest"), strict=True):
         with column:
             show.chart(
                 validation.predicted_against_observed(result.table("density"), model), provenance
@@ -215,12 +214,7 @@ def correction(study: Forecast) -> None:
         provenance,
         ["fold", "model", "rmse", "mae", "bias", "r", "r2", "percent_bias"],
     )
-    st.page_link(
-        "pages/map.py",
-        label="China's corrected grid, on the map",
-        query_params={"dataset": "china-corrected"},
-        icon=":material/arrow_forward:",
-    )
+    show.link_to("map", "China's corrected grid, on the map", dataset="china-corrected")
     show.method(provenance)
 
 

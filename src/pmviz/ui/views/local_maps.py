@@ -12,7 +12,8 @@ from pmviz.figures.colours import Scale
 from pmviz.store import Result
 from pmviz.studies.stations import local
 from pmviz.studies.stations.local import Local, LocalDay
-from pmviz.ui import link, mapping, show, stations, work
+from pmviz.ui import link, mapping, show, work
+from pmviz.ui.views import stations
 from pmviz.vocabulary.variables import UNIT, label_of
 
 
@@ -34,16 +35,21 @@ def _sites(
     st.caption("Click a site to see the samples that its model is fitted on.")
 
 
-def wins(study: Local, result: Result, _: Provenance) -> None:
+def wins(study: Local, result: Result, provenance: Provenance) -> None:
     title = f"Local error less global ({UNIT}); below zero, local wins"
-    scale, sites = (
-        Scale.between(title, (-10, -5, -1, 1, 5, 10), colours.DIVERGING),
-        result.table("sites"),
-    )
+    scale = Scale.between(title, (-10, -5, -1, 1, 5, 10), colours.DIVERGING)
+    sites = result.table("sites")
     _sites((study.key, "wins"), sites, "local_less_global", scale, sites)
+    _site_table(sites, provenance)
 
 
-def leading(study: Local, result: Result, _: Provenance) -> None:
+def _site_table(sites: pd.DataFrame, provenance: Provenance) -> None:
+    with st.expander("Every site, as a table"):
+        table = sites.assign(leading_variable=sites["leading"].map(label_of, na_action="ignore"))
+        show.table(table, "Sites", provenance, ["name", "local_less_global", "leading_variable"])
+
+
+def leading(study: Local, result: Result, provenance: Provenance) -> None:
     sites = result.table("sites").dropna(subset="leading")
     names = sites["leading"].map(label_of)
     kept = names.value_counts().index[: len(colours.SERIES) - 1].to_list()
@@ -58,6 +64,7 @@ def leading(study: Local, result: Result, _: Provenance) -> None:
         scale,
         sites,
     )
+    _site_table(sites, provenance)
 
 
 def _day(study: Local, default: str) -> str:

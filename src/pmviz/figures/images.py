@@ -1,0 +1,47 @@
+"""A class map as one small palette image."""
+
+import io
+import math
+
+import numpy as np
+from PIL import Image
+
+from pmviz.figures.colours import Scale, darker, rgb
+from pmviz.store import ClassMap
+
+_STRIPE_PIXELS = 5  # from one stripe to the next
+_TEXTURED_WIDTH = 720  # a coarser grid is enlarged, so that a stripe is thinner than its cells
+
+
+def png(grid: ClassMap, scale: Scale) -> bytes:
+    """The grid in the scale's colours. Each of the scale's edges must be one of the grid's."""
+    lower_bounds = [-np.inf, *grid.edges]
+    positions = np.searchsorted(scale.edges, lower_bounds, side="right") + 1
+    pixels = np.array([0, *positions], "uint8")[grid.classes[::-1]]
+    palette = ["#000000", *scale.colours]
+    if any(scale.textures):
+        pixels = _textured(pixels, scale)
+        palette += map(darker, scale.colours)
+    image = Image.fromarray(pixels)
+    image.putpalette([channel for colour in palette for channel in rgb(colour)])
+    file = io.BytesIO()
+    image.save(file, "PNG", transparency=0, bits=4, compress_level=4)
+    return file.getvalue()
+
+
+def _textured(pixels: np.ndarray, scale: Scale) -> np.ndarray:
+    """Stripes are a darker shade of their class, so they hide no cell."""
+    zoom = math.ceil(_TEXTURED_WIDTH / pixels.shape[1])
+    pixels = pixels.repeat(zoom, axis=0).repeat(zoom, axis=1)
+    down, across = np.ogrid[: pixels.shape[0], : pixels.shape[1]]
+    lines = {"/": down + across, "\\": down - across, "-": down, "|": across}
+    for position, texture in enumerate(scale.textures, 1):
+        for direction in stripes(texture):
+            striped = (pixels == position) & (lines[direction] % _STRIPE_PIXELS == 0)
+            pixels[striped] += len(scale.colours)
+    return pixels
+
+
+def stripes(texture: str) -> str:
+    """The directions in which a texture is striped."""
+    return {"+": "-|", "x": "/\\"}.get(texture, texture)

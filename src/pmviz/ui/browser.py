@@ -1,0 +1,37 @@
+"""The little that runs in the visitor's browser: sharing, printing, and the window's width."""
+
+import uuid
+from functools import cache
+from pathlib import Path
+
+import streamlit as st
+
+from pmviz.ui import assets, link
+
+USUAL_WIDTH = 1440  # until the browser says otherwise
+
+
+@cache
+def _source(name: str) -> str:
+    return (Path(__file__).parent / "web" / name).read_text(encoding="utf-8")
+
+
+def width() -> int:
+    reported = st.session_state.get("toolbar", {}).get("width")
+    return min(max(reported, 320), 2600) if isinstance(reported, int) else USUAL_WIDTH
+
+
+def toolbar(address: str | None) -> None:
+    """`address` is where others reach this server, if they can."""
+    mount = st.components.v2.component(
+        "toolbar",
+        html=_source("toolbar.html"),
+        js=_source("toolbar.js") + _source("chart_image.js"),
+    )
+    data = {"address": address, "codes": assets.QR_ROUTE, "width": width()}
+    mount(key="toolbar", data=data, on_width_change=link.touch)
+
+
+def print_page(page: bytes) -> None:
+    mount = st.components.v2.component("printer", js=_source("print.js"))
+    mount(data={"page": page.decode(), "request": uuid.uuid4().hex}, width="content")

@@ -1,0 +1,70 @@
+"""Buttons that hand over files. Nothing is built until the click."""
+
+import contextvars
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+import xarray as xr
+
+from pmviz.data.provenance import Provenance
+from pmviz.export import rasters, tables
+from pmviz.ui import browser
+
+Files = Mapping[str, Callable[[], bytes]]  # by suffix
+_KINDS = {
+    "csv": ("CSV", "text/csv"),
+    "xlsx": ("Excel", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+    "geojson": ("GeoJSON", "application/geo+json"),
+    "html": ("HTML", "text/html"),
+    "nc": ("NetCDF", "application/x-netcdf"),
+    "tif": ("GeoTIFF", "image/tiff"),
+}
+
+
+def table_files(rows: Callable[[], pd.DataFrame], name: str, provenance: Provenance) -> Files:
+    return {
+        "csv": lambda: tables.to_csv(tables.with_source(rows(), provenance)),
+        "xlsx": lambda: tables.to_excel({name[:31]: rows()}, provenance),
+    }
+
+
+def table(rows: pd.DataFrame, name: str, provenance: Provenance, label: str = "") -> None:
+    buttons(table_files(lambda: rows, name, provenance), name, provenance, label)
+
+
+def grid(field: Callable[[], xr.DataArray], name: str, provenance: Provenance) -> None:
+    files: Files = {
+        "nc": lambda: rasters.to_netcdf(field(), provenance),
+        "tif": lambda: rasters.to_geotiff(field(), provenance),
+    }
+    buttons(files, name, provenance, "Grid,")
+
+
+def buttons(files: Files, name: str, provenance: Provenance, label: str = "") -> None:
+    words = f"pmviz {name} {provenance.dataset.name} {provenance.period}"
+    stem = re.sub(r"\W+", "-", words.lower())
+    with st.container(horizontal=True, width="content"):
+        for suffix, build in files.items():
+            kind, mime = _KINDS[suffix]
+            st.download_button(
+                f"{label} {kind}".strip(),
+                partial(_in_context, contextvars.copy_context(), build),
+                f"{stem}.{suffix}",
+                mime,
+                key=f"download {name} {label} {suffix}",
+                on_click="ignore",
+                icon=":material/download:",
+            )
+
+
+def _in_context(context: contextvars.Context, build: Callable[[], bytes]) -> bytes:
+    """A download is built on another thread, which must still know whose uploads it may read."""
+    return context.copy().run(build)
+
+
+def print_button(brief: Callable[[], bytes]) -> None:
+    if st.button("Print the brief", icon=":material/print:"):
+        browser.print_page(brief())

@@ -1,0 +1,37 @@
+"""A page's frame, which depends on how wide the window is."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from pmviz.ui import browser
+
+NARROW = 864  # pixels; below this, Streamlit drops its wide margins
+_SIDEBAR_AND_MARGINS, _NARROW_MARGINS = 500, 32
+
+
+def is_narrow() -> bool:
+    return browser.width() < NARROW
+
+
+def begin(title: str) -> DeltaGenerator:
+    """Show the title, and return the place for controls: a phone would hide a sidebar."""
+    st.title(title, anchor=False)
+    return panel()
+
+
+def panel() -> DeltaGenerator:
+    return st.expander("Change the view", icon=":material/tune:") if is_narrow() else st.sidebar
+
+
+def columns(*widths: int) -> list[DeltaGenerator]:
+    """Side by side, or one under the other in a narrow window."""
+    return [st.container() for _ in widths] if is_narrow() else list(st.columns(widths))
+
+
+def map_size(share: float = 1) -> tuple[int, int]:
+    """The pixels of a map that fills this share of a row of `columns`."""
+    if is_narrow():
+        width = browser.width() - _NARROW_MARGINS
+    else:
+        width = round((browser.width() - _SIDEBAR_AND_MARGINS) * share)
+    return width, min(max(round(width * 0.49), 300), 640)
