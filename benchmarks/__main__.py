@@ -4,11 +4,14 @@ import platform
 import sys
 import tempfile
 
-NAMES = ("core_pack", "pages", "loco", "indices", "lessons", "tuning", "scale", "local")
+NAMES = (
+    *("core_pack", "pages", "maps", "country_means", "loco", "visitors"),
+    *("indices", "lessons", "tuning", "scale", "local"),
+)
 
 print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, {sys.version.split()[0]}")
 with tempfile.TemporaryDirectory() as home:
     os.environ["PMVIZ_HOME"] = home
     for name in sys.argv[1:] or NAMES:
         for work, figure in importlib.import_module(f"benchmarks.{name}").measure():
-            print(f"{work:<72} {figure}", flush=True)
+            print(f"{work:<84} {figure}", flush=True)

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from http.client import HTTPConnection
+from pathlib import Path
 from typing import Any
 
 import psutil
@@ -37,10 +38,19 @@ class Server:
 
 
 @contextmanager
-def server(host: str = OWNER) -> Iterator[Server]:
+def server(host: str = OWNER, script: Path | None = None) -> Iterator[Server]:
+    """pmviz, or else another Streamlit script."""
     with socket.create_server((host, 0)) as probe:
         port = probe.getsockname()[1]
     command = [sys.executable, "-m", "pmviz", "--host", host, "--port", str(port)]
+    if script:
+        command[2:] = [
+            "streamlit",
+            "run",
+            str(script),
+            f"--server.address={host}",
+            f"--server.port={port}",
+        ]
     env = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
     process = psutil.Popen(command, env=env, stdout=subprocess.DEVNULL)
     try:

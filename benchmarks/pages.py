@@ -1,7 +1,8 @@
-"""The first page in a real browser, and the server's time for a control change."""
+"""The first page in a real browser, and the server's time for a control change on every page."""
 
 import shutil
 import time
+from pathlib import Path
 
 import numpy as np
 from playwright.sync_api import sync_playwright
@@ -12,39 +13,68 @@ from pmviz.studies.base import run
 from pmviz.studies.profile import EverySource
 from pmviz.studies.tables import ModelTable
 
+BARE_APP = Path(__file__).with_name("bare_app.py")
+MOST_OPTIONS, ROUNDS = 9, 3
+# Each control in turn goes through its options, and back to the one that it had.
 CONTROLS = {
-    "map": ["Show", "Standard"],
-    "countries": ["Year", "Population"],
-    "profile": ["Standard"],
-    "extremes": ["Year", "Measure"],
-    "trends": ["Data", "Period of the map and table"],
-    "transfer": ["Show", "Zone"],
-    "explanations": ["Show", "Zone for features and dependence"],
-    "local": ["Learner"],
-    "classroom": ["Seed"],
+    "overview": [],
+    "data": ["View"],
+    "map": ["Show", "Standard", "Zoom to a region or country"],
+    "countries": ["Year", "Population", "List", "View"],
+    "profile": ["Country", "Year", "Standard"],
+    "extremes": ["Year", "Measure", "View"],
+    "trends": ["Data", "Period of the map and table", "View"],
+    "transfer": ["Show", "Zone", "View"],
+    "explanations": ["Show", "Zone for features and dependence", "View"],
+    "classroom": ["Lesson", "Seed"],
+    "local": ["Learner", "View"],
+    "pollutants": ["Pollutant"],
+    "forecast": ["View"],
 }
+
+
+def first_page(text: str, script: Path | None = None) -> float:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1440, "height": 900})
+        with client.server(script=script) as server:
+            start = time.perf_counter()
+            page.goto(f"http://{server.address}")
+            page.wait_for_function("text => document.body.innerText.includes(text)", arg=text)
+            return time.perf_counter() - start
+
+
+def tour(visitor: client.Visitor, page: str, labels: list[str]) -> list[float]:
+    """Milliseconds for each change. A page without controls is asked for again."""
+    seconds = [] if labels else [visitor.open(page) for _ in range(MOST_OPTIONS)]
+    for label in labels:
+        first, *others = visitor.options(label)[:MOST_OPTIONS]
+        for option in [*others, first]:
+            seconds.append(visitor.choose(label, option))
+            visitor.wait()
+    return [1000 * each for each in seconds]
+
+
+def changes(address: str, page: str, labels: list[str]) -> str:
+    with client.visit(address) as visitor:
+        visitor.open(page), visitor.wait()
+        first = tour(visitor, page, labels)
+        warm = [each for _ in range(ROUNDS) for each in tour(visitor, page, labels)]
+    median, high = np.quantile(warm, [0.5, 0.95])
+    return f"{median:.0f} ms, {high:.0f} ms of {len(warm)}; {np.quantile(first, 0.95):.0f} ms"
 
 
 def measure() -> Figures:
     run(EverySource()), run(ModelTable())
-    with sync_playwright() as playwright, client.server() as port:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page, start = browser.new_page(), time.perf_counter()
-        page.goto(f"http://127.0.0.1:{port}")
-        page.get_by_text("the average person breathed").wait_for()
-        yield "First page in Chromium, from server up", f"{time.perf_counter() - start:.2f} s"
-        browser.close()
+    ours, bare = (
+        np.median([first_page(*case) for _ in range(3)])
+        for case in [("the average person breathed",), ("You chose", BARE_APP)]
+    )
+    yield "First page from server up, median of 3: pmviz, bare app", f"{ours:.2f} s, {bare:.2f} s"
 
-        for name, labels in CONTROLS.items():
-            with client.visit(port, name) as visitor:
-                visitor.load()
-                counts = {label: min(3, len(visitor.controls[label].options)) for label in labels}
-                changes = [(label, k) for label in labels for k in reversed(range(counts[label]))]
-                first = [visitor.choose(*change) for change in changes]
-                warm = [visitor.choose(*change) * 1000 for change in changes * 3]
-            yield (
-                f"Control change on {name}: median, 95th percentile; slowest first use",
-                "{:.0f} ms, {:.0f} ms; {:.0f} ms".format(
-                    *np.quantile(warm, [0.5, 0.95]), max(first) * 1000
-                ),
-            )
+    work = "Control change on {}: warm median, 95th; first use, 95th"
+    with client.server(script=BARE_APP) as server:
+        yield work.format("a bare app"), changes(server.address, "", ["Letter"] * 3)
+    with client.server() as server:
+        for page, labels in CONTROLS.items():
+            yield work.format(page), changes(server.address, page.replace("overview", ""), labels)

@@ -15,7 +15,11 @@ with screen.panel():
     name = link.choice("Lesson", titles, "lesson", widget=st.radio, pinned=True)
     kind = every[name]
     datasets = {dataset: catalogue.dataset(dataset).label for dataset in kind.datasets}
-    dataset = link.choice("Data", datasets, "dataset", pinned=True)
+    if len(datasets) > 1:
+        dataset = link.choice("Data", datasets, "dataset", pinned=True)
+    else:  # no choice was made, so the next lesson must not inherit the sandbox
+        dataset = kind.datasets[0]
+        link.write("dataset", None)
     same = "The same seed gives everyone the same answer."
     seed = link.choice("Seed", range(100), "seed", pinned=True, help=same)
 heading.title(titles[name], anchor=False)

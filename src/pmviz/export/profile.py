@@ -9,6 +9,7 @@ import pandas as pd
 from pmviz.data import catalogue
 from pmviz.data.periods import MONTH_NAMES, MONTHS
 from pmviz.data.provenance import Provenance
+from pmviz.exposure.rankings import LEAST_COVERAGE
 from pmviz.figures import colours, words
 from pmviz.figures.simple import Bars, Lines
 from pmviz.studies import agreement, methods, rankings, seasons, trends
@@ -92,7 +93,7 @@ def _sources(profile: Profile) -> Iterator[Section]:
 
 def _bands(profile: Profile) -> Iterator[Section]:
     rows = profile.mine(profile.grid, "countries")
-    if rows.empty or rows["coverage"].item() < 0.5:
+    if rows.empty or rows["coverage"].item() < LEAST_COVERAGE:
         return
     above = rows.iloc[0][[above_column(edge) for edge in WHO_EDGES]].to_numpy(float)
     scale = colours.Scale.between("", WHO_EDGES, colours.HEAT[:6])
@@ -109,7 +110,7 @@ def _bands(profile: Profile) -> Iterator[Section]:
 
 def _health(profile: Profile) -> Iterator[Section]:
     rows = profile.mine(profile.grid, "health")
-    if rows.empty or profile.mine(profile.grid, "countries")["coverage"].min() < 0.5:
+    if rows.empty or profile.mine(profile.grid, "countries")["coverage"].min() < LEAST_COVERAGE:
         return
     table = rows.set_index("cap").loc[[np.inf, profile.standard.annual]].drop(columns="code")
     now, met = table.iloc[0], table.iloc[1]
@@ -165,9 +166,11 @@ def _extremes(profile: Profile) -> Iterator[Section]:
     own = [study.dataset for study in profile.own_studies if isinstance(study, Extremes)]
     for name in (*own, *SITE_DATASETS):
         rows = profile.mine(Extremes(name), "countries")
-        if len(rows) and len(
-            rows := rows[rows["sites"] > 0 if "sites" in rows else rows["coverage"] >= 0.5]
-        ):
+        if len(rows):
+            rows = rows[
+                rows["sites"] > 0 if "sites" in rows else rows["coverage"] >= LEAST_COVERAGE
+            ]
+        if len(rows):
             last = rows.iloc[-1]
             text = (
                 f"{_whose(last)}, {last['period']} had {last['days_over']:.0f} days above "
@@ -185,7 +188,7 @@ def _provinces(profile: Profile) -> Iterator[Section]:
     if rows.empty:
         return
     year = min(max(profile.row["year"], rows["year"].min()), rows["year"].max())
-    national = values.query("dataset == 'aqli' and year == @year")["pm25_mean"]
+    national = values.loc[(values["dataset"] == "aqli") & (values["year"] == year), "pm25_mean"]
     rows = rows[rows["year"] == year].sort_values("pm25", ascending=False)
     if national.empty or rows.empty:
         return
@@ -208,11 +211,7 @@ def _provinces(profile: Profile) -> Iterator[Section]:
 
 def _lines(profile: Profile, rows: pd.DataFrame, along: str) -> pd.DataFrame:
     table = rows.pivot(index=along, columns="code", values="pm25_mean")
-    return (
-        table.reindex(columns=profile.names.index)
-        .dropna(axis=1, how="all")
-        .rename(columns=profile.names)
-    )
+    return table.filter(profile.names.index).rename(columns=profile.names.to_dict())
 
 
 def _whose(row: pd.Series) -> str:

@@ -75,16 +75,18 @@ def land_layer(
 
 
 def border_layer(countries: Data, chosen: str | None = None) -> pydeck.Layer:
+    is_chosen = f"properties.code == {chosen or '-'!r}"
     return _layer(
         "GeoJsonLayer",
         countries,
         id="borders",
         filled=False,
         line_joint_rounded=True,
-        get_line_color=[60, 66, 74, 210],
+        # The grey shows on the palest class and on the darkest.
+        get_line_color=f"{is_chosen} ? [0, 190, 255] : [105, 112, 120]",
         line_width_units=String("pixels"),
-        get_line_width=f"properties.code == {chosen or '-'!r} ? 2 : 0.5",
-        update_triggers={"getLineWidth": chosen or ""},
+        get_line_width=f"{is_chosen} ? 2 : 0.6",
+        update_triggers=dict.fromkeys(["getLineWidth", "getLineColor"], chosen or ""),
     )
 
 
@@ -161,6 +163,7 @@ def view_of(bounds: Sequence[float], size: tuple[int, int] = SIZE) -> pydeck.Vie
         longitude=(west + east) / 2,
         latitude=math.degrees(math.atan(math.sinh((top + bottom) / 2))),
         zoom=min(math.log2(min(fits) * math.tau / 512) - 0.03, 8),
+        min_zoom=-1,  # at zoom 0 the world is wider than a phone
     )
 
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
 from pmviz.data import catalogue
 from pmviz.data.catalogue import Dataset
 from pmviz.errors import PmvizError, one_of
+from pmviz.exposure.rankings import LEAST_COVERAGE
 from pmviz.store import Result
 from pmviz.studies.base import Study
 from pmviz.studies.exposure import Exposure, Published
@@ -32,7 +34,9 @@ class EverySource(Study):
 
     def compute(self, aqli: Result, *sources: Result) -> Result:
         values = pd.concat(source.table("countries") for source in sources)
-        values = values.loc[values["coverage"] >= 0.5, ["dataset", "code", "year", "pm25_mean"]]
+        values = values.loc[
+            values["coverage"] >= LEAST_COVERAGE, ["dataset", "code", "year", "pm25_mean"]
+        ]
         return Result(values=values, provinces=aqli.table("provinces"))
 
 
@@ -46,26 +50,26 @@ class Profile:
     standard: Standard
     get: Callable[[Study], Result | None]
 
-    @property
+    @cached_property
     def row(self) -> pd.Series:
-        return self.ranking.set_index("code").loc[self.code]
+        return self.ranking.iloc[self.ranking["code"].to_list().index(self.code)]
 
-    @property
+    @cached_property
     def dataset(self) -> Dataset:
         return catalogue.dataset(self.row["dataset"])
 
-    @property
+    @cached_property
     def names(self) -> pd.Series:
         """The country's name and its peers', by code."""
-        return self.ranking.set_index("code").loc[[self.code, *self.peers], "name"]
+        return self.ranking["name"].set_axis(self.ranking["code"])[[self.code, *self.peers]]
 
-    @property
+    @cached_property
     def grid(self) -> Exposure:
         """The study of a grid, for what a national mean cannot tell."""
         on_grid = self.dataset.kind == "grid"
         return Exposure(self.dataset.name, int(self.row["year"])) if on_grid else Exposure()
 
-    @property
+    @cached_property
     def own_studies(self) -> list[Study]:
         """What an imported grid can say itself of trends, seasons and bad days."""
         about = self.dataset
@@ -77,7 +81,11 @@ class Profile:
         if result is None:
             return pd.DataFrame()
         table = result.table(part)
-        return table[table["code"].isin(self.names.index if with_peers else [self.code])]
+        return table[
+            table["code"].isin([self.code, *self.peers])
+            if with_peers
+            else table["code"] == self.code
+        ]
 
 
 def suits(about: Dataset) -> bool:
@@ -103,12 +111,13 @@ def find_country(ranking: pd.DataFrame, text: str) -> str:
 
 def default_peers(ranking: pd.DataFrame, code: str) -> tuple[str, ...]:
     """The most populous countries that share its subregion, or else its region and income group."""
-    own, others = (
-        ranking.set_index("code").loc[code],
-        ranking[ranking["code"] != code].dropna(subset="rank"),
-    )
-    likeness = sum(
-        weight * (others[name] == own[name])
-        for name, weight in {"subregion": 4, "region": 2, "income_group": 1}.items()
-    )
-    return tuple(others.assign(like=likeness).nlargest(PEERS, ["like", "population"])["code"])
+    weights = {"subregion": 4, "region": 2, "income_group": 1}
+    countries = ranking[["code", "rank", "population", *weights]].to_dict("records")
+    own = next(country for country in countries if country["code"] == code)
+
+    def likeness(other: dict) -> tuple[int, int]:
+        shared = sum(weight for name, weight in weights.items() if other[name] == own[name])
+        return shared, other["population"]
+
+    others = [other for other in countries if other is not own and pd.notna(other["rank"])]
+    return tuple(other["code"] for other in sorted(others, key=likeness, reverse=True)[:PEERS])

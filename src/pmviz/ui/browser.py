@@ -8,7 +8,7 @@ import streamlit as st
 
 from pmviz.ui import assets, link
 
-USUAL_WIDTH = 1440  # until the browser says otherwise
+PHONE, LAPTOP = 390, 1440  # pixels, until the browser says otherwise
 
 
 @cache
@@ -18,7 +18,9 @@ def _source(name: str) -> str:
 
 def width() -> int:
     reported = st.session_state.get("toolbar", {}).get("width")
-    return min(max(reported, 320), 2600) if isinstance(reported, int) else USUAL_WIDTH
+    if isinstance(reported, int):
+        return min(max(reported, 320), 2600)
+    return PHONE if "Mobi" in st.context.headers.get("User-Agent", "") else LAPTOP
 
 
 def toolbar(address: str | None) -> None:

@@ -1,5 +1,6 @@
 """The web server around the pages: how it starts, its extra routes, and how it stops."""
 
+import gc
 import socket
 import threading
 import webbrowser
@@ -24,6 +25,7 @@ ROUTES = [
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     visitor.remove_abandoned()
+    gc.freeze()  # or a page now and then waits 0.1 s while every imported module is searched
     threading.Timer(0.5, _announce).start()  # by then the port is settled
     yield
     work.runner().close()

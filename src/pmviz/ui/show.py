@@ -46,7 +46,8 @@ def chart(figure: Chart, provenance: Provenance) -> None:
         # Dragging must scroll the page, and a legend takes a line for each entry.
         entries = len(figure.traces) if figure.layout.get("showlegend", True) else 0
         height = figure.layout["height"] + 18 * entries
-        figure = figure.with_layout(dragmode=False, height=height, xaxis_tickfont_size=11)
+        small = {"tickfont": {"size": 11}}
+        figure = figure.with_layout(dragmode=False, height=height, xaxis=small, yaxis=small)
     with st.container(gap="xxsmall"):
         st.markdown(f"**{literal(figure.title)}**")
         st.plotly_chart(figure.plotly(), config=_CHART_BUTTONS, alt=figure.title)
@@ -62,7 +63,10 @@ def table(
 
 def small_table(rows: pd.DataFrame, name: str, provenance: Provenance) -> None:
     """For a narrow column: text wraps instead of scrolling."""
-    st.table(words.cells(rows).map(literal), hide_index=True, border="horizontal", alt=name)
+    if screen.is_narrow():  # too narrow even for that
+        grid(rows)
+    else:
+        st.table(words.cells(rows).map(literal), hide_index=True, border="horizontal", alt=name)
     downloads.table(rows, name, provenance)
 
 

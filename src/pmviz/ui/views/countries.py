@@ -150,7 +150,7 @@ def _against_another(ranking: Ranking) -> None:
     st.markdown(show.literal(findings.comparison(pair, first.title, second.title, year)))
     st.caption(show.literal(f"{provenance.line} {first.caveat} {second.caveat}"))
     show.chart(charts.source_against_source(pair, first.title, second.title), provenance)
-    table = pair.rename(columns=findings.comparison_headings(first.title, second.title))
+    table = pair.rename(columns=findings.comparison_headings(first.name, second.name))
     show.table(table, "Two sources", provenance, table.columns.drop("code"))
 
 

@@ -120,7 +120,7 @@ def by_cell(area: Area, panel: DeltaGenerator) -> None:
         _place_card(cells, *view.place)
     if area.country:
         _country_card(area, standard if about.has_years else None)
-    else:
+    if not area.chosen:
         st.caption("Zoom to a region, or click a country, to list its worst places.")
     if worst is not None and len(worst):
         _worst_places(worst, area)
@@ -178,7 +178,7 @@ def _worst_places(worst: pd.DataFrame, area: Area) -> None:
     provenance = methods.hotspots(area.about, area.everywhere.year)
     show.heading("The worst places, as numbered on the map")
     st.caption(provenance.method)
-    table = worst.rename(columns={"population": "people_in_the_cell"})
+    table = worst.rename(columns={"name": "country", "population": "people_in_the_cell"})
     show.table(table, "Worst places", provenance, table.columns.drop("code"))
 
 

@@ -1,0 +1,114 @@
+"""A class on one server for five minutes: all open one link, then most browse and some rerun."""
+
+import random
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+import psutil
+
+from benchmarks import client
+from benchmarks.timing import Figures
+from pmviz.studies.base import run
+from pmviz.studies.hotspots import Hotspots
+from pmviz.studies.profile import EverySource
+from pmviz.studies.tables import ModelTable
+
+VISITORS, RERUNNING, SECONDS = 30, 5, 300
+PAUSE_SECONDS = (2, 6)  # between one visitor's clicks
+ARRIVAL_SECONDS = 5
+SHARED_LINK = ("transfer", "run=mine&seeds=1&without=geography")
+STORED_VIEWS = {
+    "": [],
+    "map": ["Show", "Standard", "Zoom to a region or country"],
+    "countries": ["Year", "List", "Population"],
+    "profile": ["Country", "Year", "Standard"],
+    "extremes": ["Year", "Measure"],
+    "trends": ["View"],
+    "transfer": ["View"],
+    "explanations": ["Zone for features and dependence"],
+    "local": ["Learner"],
+    "pollutants": ["Pollutant"],
+    "forecast": [],
+}
+
+
+@dataclass
+class Log:
+    links: list[float] = field(default_factory=list)
+    views: list[float] = field(default_factory=list)
+    reruns: list[float] = field(default_factory=list)
+    errors: list[Exception] = field(default_factory=list)
+
+
+def browse(visitor: client.Visitor, chance: random.Random, log: Log) -> None:
+    """Open a page, and change each of its controls once."""
+    page = chance.choice(list(STORED_VIEWS))
+    log.views.append(visitor.open(page, "run=baseline"))
+    for label in STORED_VIEWS[page]:
+        time.sleep(chance.uniform(*PAUSE_SECONDS))
+        log.views.append(visitor.choose(label, chance.choice(visitor.options(label))))
+
+
+def rerun(address: str, chance: random.Random, log: Log) -> None:
+    """With settings that nobody has asked for yet, in a new tab."""
+    with client.visit(address) as visitor:
+        settings = f"run=mine&seeds=1&rate={chance.uniform(0.02, 0.2):.4f}"
+        log.reruns.append(visitor.open("transfer", settings) + visitor.wait())
+
+
+def attend(address: str, number: int, until: float, log: Log) -> None:
+    chance = random.Random(number)
+    time.sleep(chance.uniform(0, ARRIVAL_SECONDS))
+    try:
+        with client.visit(address) as visitor:
+            log.links.append(visitor.open(*SHARED_LINK) + visitor.wait())
+            while time.perf_counter() < until:
+                time.sleep(chance.uniform(*PAUSE_SECONDS))
+                if number < RERUNNING:
+                    rerun(address, chance, log)
+                browse(visitor, chance, log)
+    except Exception as error:
+        log.errors.append(error)
+
+
+def gigabytes(server: psutil.Process) -> float:
+    """Resident memory of the server and its workers. Shared libraries count once for each."""
+    total = 0
+    for process in [server, *server.children(recursive=True)]:
+        with suppress(psutil.Error):
+            total += process.memory_info().rss
+    return total / 1e9
+
+
+def measure() -> Figures:
+    run(EverySource()), run(ModelTable()), run(Hotspots())
+    alone, crowd, memory = Log(), Log(), []
+    with client.server(client.CLASS) as server:
+        start = time.perf_counter()
+        with ThreadPoolExecutor(VISITORS) as pool:
+            for number in range(VISITORS):
+                pool.submit(attend, server.address, number, start + SECONDS, crowd)
+            while time.perf_counter() < start + SECONDS:
+                memory.append(gigabytes(server.process))
+                time.sleep(1)
+        with client.visit(server.address) as visitor:
+            for page in [*STORED_VIEWS] * 3:
+                alone.views.append(visitor.open(page))
+
+    yield f"{VISITORS} visitors for {SECONDS} s, {RERUNNING} rerunning: errors", f"{crowd.errors}"
+    yield "All open one link to a new rerun: the longest wait", f"{max(crowd.links):.1f} s"
+    for who, log in {"in the crowd": crowd, "for one visitor alone": alone}.items():
+        median, high = np.quantile(log.views, [0.5, 0.95]) * 1000
+        yield (
+            f"{len(log.views):,} stored views {who}: median, 95th",
+            f"{median:.0f} ms, {high:.0f} ms",
+        )
+    yield (
+        f"{len(crowd.reruns)} reruns in the crowd: median wait",
+        f"{np.median(crowd.reruns):.0f} s",
+    )
+    minutes = ", ".join(f"{minute.max():.2f}" for minute in np.array_split(memory, SECONDS // 60))
+    yield "Peak memory in each minute, server and workers", f"{minutes} GB"
