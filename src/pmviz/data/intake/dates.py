@@ -26,16 +26,12 @@ def parse(texts: pd.Series, day_first: bool | None, where: str) -> tuple[pd.Seri
     serial = spelled.str.fullmatch(r"[2-6]\d{4}([.,]\d+)?")
     times = pd.to_datetime(spelled.mask(serial), format="ISO8601", errors="coerce")
     # Without a year, the general parser would supply this one.
-    rest = (
-        times.isna()
-        & ~serial
-        & spelled.str.contains(r"\d{4}|[A-Za-z]{3}.*\d\d$|\d-[A-Za-z]{3}-\d\d")
-    )
+    has_year = spelled.str.contains(r"\d{4}|[A-Za-z]{3}.*\d\d$|\d-[A-Za-z]{3}-\d\d")
+    rest = times.isna() & ~serial & has_year
     times = times.fillna(pd.to_datetime(spelled[rest], format="mixed", errors="coerce"))
     days = pd.to_timedelta(spelled[serial].str.replace(",", ".").astype(float), unit="D")
-    times = times.fillna((_EXCEL_EPOCH + days).dt.round("min")) + pd.to_timedelta(
-        midnight.astype(int), unit="D"
-    )
+    times = times.fillna((_EXCEL_EPOCH + days).dt.round("min"))
+    times = times + pd.to_timedelta(midnight.astype(int), unit="D")
     unread = distinct[~times.between(EARLIEST, LATEST)]
     if len(unread):
         raise PmvizError(
@@ -62,9 +58,8 @@ def _year_first(spelled: pd.Series, day_first: bool | None, where: str) -> pd.Se
     if (month > 12).any():
         line = (month > 12).idxmax()
         raise PmvizError(f"Line {line} of {where} has {spelled[line]!r}, whose month is above 12.")
-    iso = (
-        year.astype(str) + "-" + month.astype(str).str.zfill(2) + "-" + day.astype(str).str.zfill(2)
-    )
+    month, day = (number.astype(str).str.zfill(2) for number in (month, day))
+    iso = year.astype(str) + "-" + month + "-" + day
     return (iso + parts[3].str.lstrip(",")).reindex(spelled.index).fillna(spelled)
 
 
@@ -76,8 +71,5 @@ def cadence_of(times: pd.Series, sites: pd.Series) -> str:
     days = stamps["time"].drop_duplicates().dt
     if not ((days.day == 1).all() or days.is_month_end.all() or (days.day == 15).all()):
         return "daily"
-    return (
-        "annual"
-        if days.month.nunique() == 1 and (days.is_year_start.all() or days.is_year_end.all())
-        else "monthly"
-    )
+    at_turn_of_year = days.is_year_start.all() or days.is_year_end.all()
+    return "annual" if days.month.nunique() == 1 and at_turn_of_year else "monthly"

@@ -1,21 +1,14 @@
 """From files to a draft that can be previewed, and from a draft into the library."""
 
-import hashlib
-from collections.abc import Callable
 from dataclasses import asdict, replace
-from functools import partial
 from pathlib import Path
-from typing import Any
 
-import xarray as xr
-
-from pmviz import progress
 from pmviz.data import catalogue, library
-from pmviz.data.intake import archives, files, grid_files, grid_years, regions, sheets, sites
+from pmviz.data.intake import additions, archives, contents, files, grid_files, regions, sheets
 from pmviz.data.intake.options import CADENCES, MOST_ARCHIVE_BYTES, NATURES, Options, Report
 from pmviz.data.intake.units import letters
 from pmviz.data.library import Entry, Manifest
-from pmviz.data.periods import LEAST_COMPLETE, Period
+from pmviz.data.periods import LEAST_COMPLETE
 from pmviz.errors import PmvizError, one_of
 
 KINDS = {"grid": grid_files.SUFFIXES, "sites": sheets.SUFFIXES, "regions": regions.SUFFIXES}
@@ -41,33 +34,34 @@ def prepare(paths: list[Path], options: Options, draft: Path, name: str = "") ->
             "kind at a time."
         )
     ((kind, found),) = by_kind.items()
-    readers = {
-        "grid": partial(_grid, name in library.entries()),
-        "sites": _sites,
-        "regions": _regions,
-    }
-    manifest = readers[kind](found, options, draft, report)  # type: ignore[operator]
+    if kind == "grid":
+        content = contents.of_grids(found, options, draft, report, name in library.entries())
+    elif kind == "sites":
+        content = contents.of_sites(found, options, draft, report)
+    else:
+        content = contents.of_regions(found, options, draft, report)
+    _note_period(content, report)
     named = ", ".join(path.name for path in paths[:3]) + (" and more" if len(paths) > 3 else "")
-    nature = options.nature or "imported"
     manifest = {
         "kind": kind,
-        "nature": nature,
+        "nature": options.nature or "imported",
         "provider": f"The user's own files: {named}",
-    } | manifest
-    if dated := [part for part in manifest["parts"].values() if "first" in part]:
-        report.note(f"From {min(p['first'] for p in dated)} to {max(p['last'] for p in dated)}.")
-        if part_years := [
-            p["first"][:4]
-            for p in dated
-            if len(dated) > 1 and p.get("days", 365) < LEAST_COMPLETE * 365
-        ]:
-            report.note(
-                f"Under 75% of {', '.join(dict.fromkeys(part_years))} is here, which is too little "
-                "for annual figures."
-            )
-    manifest["report"] = asdict(report)
+        **content,
+        "report": asdict(report),
+    }
     library.write_manifest(draft, manifest)
     return manifest
+
+
+def _note_period(content: Manifest, report: Report) -> None:
+    dated = [part for part in content["parts"].values() if "first" in part]
+    if not dated:
+        return
+    report.note(f"From {min(p['first'] for p in dated)} to {max(p['last'] for p in dated)}.")
+    short = [part for part in dated if part.get("days", 365) < LEAST_COMPLETE * 365]
+    if short and len(dated) > 1:
+        years = ", ".join(dict.fromkeys(part["first"][:4] for part in short))
+        report.note(f"Under 75% of {years} is here, which is too little for annual figures.")
 
 
 def _by_kind(paths: list[Path], draft: Path) -> dict[str, list[Path]]:
@@ -102,85 +96,6 @@ def _kind(path: Path) -> str | None:
     return next((kind for kind, suffixes in KINDS.items() if suffix in suffixes), None)
 
 
-def _grid(
-    joining: bool, paths: list[Path], options: Options, draft: Path, report: Report
-) -> Manifest:
-    scans: list[grid_years.Scan] = []
-    unused: dict[str, list[str]] = {}
-    for path in progress.track(paths, "Looking at the files", len(paths)):
-        found, names = grid_years.scan(path, options)
-        scans += found
-        unused |= (
-            {path.name: names} if not any(s.variable in ("pm25", "people") for s in found) else {}
-        )
-    lacking = next(
-        (
-            f"{name} has no PM2.5. It holds: {', '.join(held[:12])}."
-            for name, held in unused.items()
-        ),
-        "",
-    )
-    lacking += " If one of these is PM2.5, name it with --variable."
-    if not scans or (len(unused) == len({path.name for path in paths}) and not joining):
-        raise PmvizError(
-            lacking.replace("PM2.5", "the population") if options.population else lacking
-        )
-    report.drop(
-        len(paths) - len({item.path for item in scans}), "file without PM2.5 or usable weather"
-    )
-    if options.population:
-        written = grid_years.write(
-            scans, "people", replace(options, cadence="annual"), draft, report
-        )
-        density = "km2" in letters(options.unit or "")
-        report.note(
-            "Values are people "
-            f"{'per km²' if density else 'in each cell; give --unit per-km2 for densities'}."
-        )
-        return written | {"kind": "population", "density": density}
-    manifest: Manifest = {"parts": {}}
-    for role, key in {"pm25": "cadence", "weather": "weather_cadence"}.items():
-        if own := [item for item in scans if (item.variable == "pm25") == (role == "pm25")]:
-            written = grid_years.write(own, role, options, draft, report)
-            manifest["parts"] |= written["parts"]
-            manifest[key] = written["cadence"]
-    return manifest
-
-
-def _part(draft: Path, write: Callable[[Path], object]) -> dict[str, Any]:
-    write(draft / "table.part")
-    name = hashlib.sha256((draft / "table.part").read_bytes()).hexdigest()[:32] + ".parquet"
-    return {"file": (draft / "table.part").replace(draft / name).name}
-
-
-def _sites(paths: list[Path], options: Options, draft: Path, report: Report) -> Manifest:
-    places, readings, cadence = sites.read(paths, options, report)
-    times = readings["time"]
-    end = times.max().to_period({"monthly": "M", "annual": "Y"}.get(cadence, "D")).end_time
-    dates = {"first": str(times.min().date()), "last": str(end.date())}
-    parts = {
-        "sites": _part(draft, places.to_parquet),
-        "readings": _part(draft, readings.to_parquet) | dates,
-    }
-    days = readings.assign(time=times.dt.floor("D")).drop_duplicates(["site", "time"])
-    fullest = days.groupby([days["time"].dt.year, "site"]).size().groupby(level=0).max()
-    years = fullest.index[fullest >= LEAST_COMPLETE * 365].to_list()
-    span = Period(times.min().date(), end.date()).days
-    if (
-        cadence in ("hourly", "daily")
-        and not years
-        and days["site"].value_counts().max() < LEAST_COMPLETE * span
-    ):
-        report.note("No site has data on 75% of the days, so none can be ranked.")
-    return {"cadence": cadence, "parts": parts, "years": years, "has_weather": "t2m" in readings}
-
-
-def _regions(paths: list[Path], options: Options, draft: Path, report: Report) -> Manifest:
-    if len(paths) > 1:
-        raise PmvizError(f"There are {len(paths)} files of regions here. Import one at a time.")
-    return {"parts": {"regions": _part(draft, regions.read(paths[0], options, report).to_parquet)}}
-
-
 def check_name(name: str) -> str:
     name = name.strip().lower()
     library.folder_for(name)
@@ -194,39 +109,9 @@ def confirm(draft: Path, name: str, *, replace_all: bool = False, **credit: str)
     name, new = check_name(name), library.read_manifest(draft) | credit
 
     def combine(existing: Entry | None) -> Manifest:
-        manifest = _added(existing, new, draft) if existing and not replace_all else new
+        manifest = additions.joined(existing, new, draft) if existing and not replace_all else new
         if manifest["kind"] == "grid" and "cadence" not in manifest:
             raise PmvizError("These files hold weather but no PM2.5, so they cannot stand alone.")
         return manifest
 
     library.commit(draft, name, combine)
-
-
-def _added(existing: Entry, new: Manifest, draft: Path) -> Manifest:
-    old, remedy = existing.manifest, "Choose another name, or replace it with --replace."
-    if new["parts"] == old["parts"]:
-        return old
-    if new["kind"] != old["kind"] or new["kind"] not in ("grid", "population"):
-        raise PmvizError(f"{existing.name} exists already. {remedy}")
-    for key in ("cadence", "weather_cadence", "density"):
-        if key in old and key in new and old[key] != new[key]:
-            raise PmvizError(
-                f"{existing.name} is {old[key]}, and these files are {new[key]}. {remedy}"
-            )
-    parts = dict(old["parts"])
-    for name, part in new["parts"].items():
-        role = name.partition("-")[0]
-        like = next((p for n, p in old["parts"].items() if n.startswith(role)), None)
-        if like and _axes(existing.folder / like["file"]) != _axes(draft / part["file"]):
-            raise PmvizError(f"These files are on another grid than {existing.name}. {remedy}")
-        if name in parts and parts[name]["file"] != part["file"]:
-            cadence = new["weather_cadence" if role == "weather" else "cadence"]
-            pair = existing.folder / parts[name]["file"], draft / part["file"]
-            part = grid_years.merge(*pair, cadence, draft, existing.name)
-        parts[name] = part
-    return new | old | {"parts": dict(sorted(parts.items())), "report": new["report"]}
-
-
-def _axes(path: Path) -> list[list[float]]:
-    with xr.open_dataset(path) as grid:
-        return [grid[axis].to_numpy().tolist() for axis in ("lat", "lon")]

@@ -1,7 +1,5 @@
 """Many gridded files as one file a year. Hours become days as they are read, so none pile up."""
 
-import hashlib
-import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,15 +11,16 @@ import pandas as pd
 import xarray as xr
 
 from pmviz import progress
-from pmviz.data.intake import files, grid_files, units
-from pmviz.data.intake.grid_files import Axis, Recipe
-from pmviz.data.intake.options import MOST_VALUES_A_YEAR, Options, Report, within_limit
+from pmviz.data.intake import files, grid_dates, grid_files, grid_variables, units
+from pmviz.data.intake.grid_files import Axis
+from pmviz.data.intake.grid_parts import PartWriter
+from pmviz.data.intake.grid_variables import Recipe
+from pmviz.data.intake.options import FREQUENCIES, MOST_VALUES_A_YEAR, Options, Report, within_limit
 from pmviz.data.periods import LEAST_COMPLETE
 from pmviz.errors import PmvizError
 from pmviz.jobs import cluster
 
 _BLOCK_VALUES = 16_000_000
-_PERIODS = {"daily": "D", "monthly": "M", "annual": "Y"}
 
 
 @dataclass(frozen=True)
@@ -40,11 +39,12 @@ class Scan:
 def scan(path: Path, options: Options) -> tuple[list[Scan], list[str]]:
     """A scan for each usable variable, and the names of all the file's variables."""
     with files.naming(path), grid_files.opened(path) as grid:
-        found, names = grid_files.recipes(grid, options, path.name), list(map(str, grid.data_vars))
+        found = grid_variables.recipes(grid, options, path.name)
+        names = list(map(str, grid.data_vars))
         if not found:
             return [], names
         lat, lon = (Axis.of(grid[axis], path.name) for axis in ("lat", "lon"))
-        times, cadence = grid_files.stamps(grid, options, path.name)
+        times, cadence = grid_dates.stamps(grid, options, path.name)
         return [Scan(path, *item, lat, lon, times, cadence) for item in found.items()], names
 
 
@@ -77,18 +77,21 @@ def write(
             f"{scans[0].path.name} has no usable values. Dropped: "
             f"{'; '.join(report.dropped) or 'nothing'}."
         )
-    lat, lon = scans[0].lat.centres, scans[0].lon.centres
-    sources = "; ".join(dict.fromkeys(" + ".join(item.recipe) for item in scans))
-    made = f", made from {steps_a_day} steps a UTC day" if steps_a_day > 1 else ""
-    report.note(
-        f"{role.capitalize().replace('Pm25', 'PM2.5')}: {sources}; {cadence}{made}; {len(lat)} × "
-        f"{len(lon)} cells of {lat[1] - lat[0]:.4g}° × {lon[1] - lon[0]:.4g}°."
-    )
+    report.note(_description(scans, role, cadence, steps_a_day))
     return {"parts": parts, "cadence": cadence}
 
 
-def _cadence(scans: list[Scan], options: Options) -> tuple[str, int]:
-    """The cadence to store, and how many of the files' steps make a day."""
+def _description(scans: list[Scan], role: str, cadence: str, steps_a_day: int) -> str:
+    lat, lon = scans[0].lat.centres, scans[0].lon.centres
+    label = "PM2.5" if role == "pm25" else role.capitalize()
+    sources = "; ".join(dict.fromkeys(" + ".join(item.recipe) for item in scans))
+    made = f", made from {steps_a_day} steps a UTC day" if steps_a_day > 1 else ""
+    cells = f"{len(lat)} × {len(lon)} cells of {lat[1] - lat[0]:.4g}° × {lon[1] - lon[0]:.4g}°"
+    return f"{label}: {sources}; {cadence}{made}; {cells}."
+
+
+def _distinct_times(scans: list[Scan]) -> np.ndarray:
+    """The first variable's times, in order. No variable may have a time twice."""
     seen: dict[tuple[str, pd.Timestamp], Path] = {}
     for item in scans:
         for time in item.times:
@@ -99,9 +102,13 @@ def _cadence(scans: list[Scan], options: Options) -> tuple[str, int]:
                     "the right ones."
                 )
             seen[item.variable, time] = item.path
-    times = np.unique(
-        [time.to_datetime64() for variable, time in seen if variable == scans[0].variable]
-    )
+    first = scans[0].variable
+    return np.unique([time.to_datetime64() for variable, time in seen if variable == first])
+
+
+def _cadence(scans: list[Scan], options: Options) -> tuple[str, int]:
+    """The cadence to store, and how many of the files' steps make a day."""
+    times = _distinct_times(scans)
     stated = {options.cadence} if options.cadence else {item.cadence for item in scans} - {None}
     gaps = np.diff(times) / np.timedelta64(1, "D")
     if len(stated) > 1:
@@ -118,23 +125,21 @@ def _cadence(scans: list[Scan], options: Options) -> tuple[str, int]:
             f"{scans[0].path.name} has one time step of unknown length. Give --cadence: daily, "
             "monthly or annual."
         )
-    return "daily" if gaps.min() < 27 else "monthly" if gaps.min() < 330 else "annual", 1
+    if gaps.min() < 27:
+        return "daily", 1
+    return ("monthly", 1) if gaps.min() < 330 else ("annual", 1)
 
 
 def _write_year(
     scans: list[Scan], year: int, cadence: str, steps_a_day: int, draft: Path
 ) -> tuple[dict[str, Any] | None, Counter[str]]:
-    starts = {id(item): item.times.to_period(_PERIODS[cadence]).start_time for item in scans}
+    starts = {id(item): item.times.to_period(FREQUENCIES[cadence]).start_time for item in scans}
     steps = pd.DatetimeIndex(np.unique(np.concatenate(list(starts.values()))))
     steps = steps[steps.year == year]
     axes = {"time": steps, "lat": list(scans[0].lat.centres), "lon": list(scans[0].lon.centres)}
     shape = tuple(map(len, axes.values()))
-    within_limit(
-        np.prod(shape, dtype=float),
-        MOST_VALUES_A_YEAR,
-        f"The number of values in {year}",
-        "Use a coarser grid, or a region.",
-    )
+    size, remedy = np.prod(shape, dtype=float), "Use a coarser grid, or a region."
+    within_limit(size, MOST_VALUES_A_YEAR, f"The number of values in {year}", remedy)
     dropped, writer = Counter[str](), PartWriter(draft, f"{scans[0].variable}-{year}", cadence)
     for variable in dict.fromkeys(item.variable for item in scans):
         total, count = np.zeros(shape, "float32"), np.zeros(shape, "uint16")
@@ -146,9 +151,8 @@ def _write_year(
                 count[targets[position]] += known
         for step_total, step_count in zip(total, count, strict=True):
             enough = step_count >= max(1, LEAST_COMPLETE * steps_a_day)
-            dropped["cell's day with under 75% of its hours"] += int(
-                (~enough & (step_count > 0)).sum()
-            )
+            too_few = ~enough & (step_count > 0)
+            dropped["cell's day with under 75% of its hours"] += int(too_few.sum())
             step_total[:] = np.where(enough, step_total / step_count.clip(min=1), np.nan)
         del count
         writer.add(xr.DataArray(total, axes, name=variable))
@@ -161,19 +165,16 @@ def _steps(
     """Each wanted step of a file, in pmviz's units and on the regular grid."""
     with files.naming(item.path), grid_files.opened(item.path) as grid:
         cells = grid.sizes["lat"] * grid.sizes["lon"] * grid.sizes.get("expver", 1)
-        size, places = (
-            max(1, _BLOCK_VALUES // cells),
-            np.ix_(item.lat.positions, item.lon.positions),
-        )
+        size = max(1, _BLOCK_VALUES // cells)
+        places = np.ix_(item.lat.positions, item.lon.positions)
         for start in range(0, len(positions), size):
             block = positions[start : start + size]
             values = sum(
-                _values(grid[name], block, item.path) * np.float32(k)
-                for name, k in item.recipe.items()
+                _values(grid[name], block, item.path) * np.float32(factor)
+                for name, factor in item.recipe.items()
             )
-            for position, step in zip(
-                block, _checked(np.asarray(values), item, dropped), strict=True
-            ):
+            steps = _checked(np.asarray(values), item, dropped)
+            for position, step in zip(block, steps, strict=True):
                 placed = np.full((len(item.lat.centres), len(item.lon.centres)), np.nan, "float32")
                 placed[places] = step
                 yield position, placed
@@ -181,12 +182,11 @@ def _steps(
 
 def _values(field: xr.DataArray, block: np.ndarray, path: Path) -> np.ndarray:
     along = next((dim for dim in ("time", "band") if dim in field.dims), None)
-    unbroken = block[-1] - block[0] == len(block) - 1
-    field = (
-        field.isel({along: slice(block[0], block[-1] + 1) if unbroken else block})
-        if along
-        else field.expand_dims("time")
-    )
+    if along is None:
+        field = field.expand_dims("time")
+    else:
+        unbroken = block[-1] - block[0] == len(block) - 1
+        field = field.isel({along: slice(block[0], block[-1] + 1) if unbroken else block})
     if "expver" in field.dims:  # ERA5's final values, then its preliminary ones
         versions = field.sortby("expver").load()
         field = versions.isel(expver=0, drop=True).fillna(versions.isel(expver=-1, drop=True))
@@ -195,13 +195,8 @@ def _values(field: xr.DataArray, block: np.ndarray, path: Path) -> np.ndarray:
         raise PmvizError(
             f"{field.name} in {path.name} also varies along {extra[0]}. Extract one value of it."
         )
-    return (
-        field.squeeze([dim for dim in field.dims if dim not in order])
-        .load()
-        .transpose(*order)
-        .to_numpy()
-        .astype("float32")
-    )
+    field = field.squeeze([dim for dim in field.dims if dim not in order]).load()
+    return field.transpose(*order).to_numpy().astype("float32")
 
 
 def _checked(values: np.ndarray, item: Scan, dropped: Counter[str]) -> np.ndarray:
@@ -214,63 +209,3 @@ def _checked(values: np.ndarray, item: Scan, dropped: Counter[str]) -> np.ndarra
     dropped["fill value, such as -999"] += int(fills.sum())
     values[fills] = np.nan
     return units.weather(item.variable, values)
-
-
-class PartWriter:
-    """Writes a year's variables one at a time, into a file that is then named by their values."""
-
-    def __init__(self, folder: Path, name: str, cadence: str) -> None:
-        self.path, self.cadence = folder / f"{name}.part", cadence
-        self.digest, self.times = hashlib.sha256(), pd.DatetimeIndex([])
-
-    def add(self, field: xr.DataArray) -> None:
-        values = np.ascontiguousarray(field.to_numpy(), "float32")
-        filled = field.indexes["time"][[not np.isnan(step).all() for step in values]]
-        self.times = self.times.union(filled)
-        axes = {axis: index.astype(str).to_list() for axis, index in field.indexes.items()}
-        self.digest.update(json.dumps([field.name, axes], sort_keys=True).encode())
-        self.digest.update(values.data)
-        packing = {"zlib": True, "complevel": 1, "chunksizes": (1, *values.shape[1:])}
-        with files.writing():
-            field.drop_encoding().to_netcdf(
-                self.path,
-                "a" if self.path.exists() else "w",
-                engine="netcdf4",
-                encoding={field.name: packing},
-            )
-
-    def finish(self) -> dict[str, Any] | None:
-        if self.times.empty:
-            return None
-        file = self.path.replace(self.path.with_name(f"{self.digest.hexdigest()[:32]}.nc"))
-        ends = pd.DatetimeIndex(self.times).to_period(_PERIODS[self.cadence]).end_time
-        days = int(((ends - self.times).days + 1).to_numpy().sum())
-        return {
-            "file": file.name,
-            "first": str(self.times[0].date()),
-            "last": str(ends[-1].date()),
-            "days": days,
-        }
-
-
-def merge(old: Path, new: Path, cadence: str, draft: Path, name: str) -> dict[str, Any] | None:
-    """One year from two files. Where both have a value, they must agree."""
-    writer = PartWriter(draft, "merged", cadence)
-    with xr.open_dataset(old, cache=False) as kept, xr.open_dataset(new, cache=False) as added:
-        times = kept.indexes["time"].union(added.indexes["time"])
-        for variable in dict.fromkeys([*kept.data_vars, *added.data_vars]):
-            first, *others = (grid[variable] for grid in (kept, added) if variable in grid)
-            merged = first.load().reindex(time=times)
-            for step in (step for other in others for step in other):
-                stored, values = (
-                    merged.to_numpy()[times.get_loc(step["time"].values)],
-                    step.to_numpy(),
-                )
-                if (np.abs(stored - values) > 1e-4 * (1 + np.abs(values))).any():
-                    raise PmvizError(
-                        f"{name} already has other values for {str(step['time'].values)[:10]}. "
-                        "Choose another name, or replace the whole dataset with --replace."
-                    )
-                np.copyto(stored, values, where=np.isnan(stored))
-            writer.add(merged)
-    return writer.finish()

@@ -87,3 +87,8 @@ def unit_in(heading: str) -> str | None:
     ]
     trailing = re.search(r"[ _]([umnkµμ]g[ _/]?m.?[3³])$", heading, re.IGNORECASE)
     return bracketed[0] if bracketed else trailing[1] if trailing else None
+
+
+def listed(names: Iterable[object]) -> str:
+    """The first few, for a message."""
+    return ", ".join(map(str, list(names)[:12]))

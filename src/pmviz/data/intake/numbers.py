@@ -47,3 +47,11 @@ def parse(texts: pd.Series, decimal: str) -> pd.Series:
 
 def is_missing(texts: pd.Series) -> pd.Series:
     return texts.str.fullmatch(_MISSING)
+
+
+def parse_columns(
+    texts: dict[str, pd.Series], decimal: str | None, where: str
+) -> tuple[pd.DataFrame, str]:
+    """Columns that share a decimal mark, and that mark, which is worked out unless given."""
+    decimal = decimal or decimal_mark(list(texts.values()), where)
+    return pd.DataFrame({name: parse(column, decimal) for name, column in texts.items()}), decimal

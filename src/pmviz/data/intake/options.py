@@ -12,7 +12,8 @@ MOST_GRID_CELLS = 40_000_000
 MOST_VALUES_A_YEAR = 1_000_000_000
 MOST_REGIONS = 20_000
 
-CADENCES = ("hourly", "daily", "monthly", "annual")
+FREQUENCIES = {"hourly": "h", "daily": "D", "monthly": "M", "annual": "Y"}  # as pandas spells them
+CADENCES = tuple(FREQUENCIES)
 NATURES = ("measured", "satellite-derived", "modelled", "simulated")
 
 

@@ -1,12 +1,11 @@
 """One sheet of a user's table as rows of site, time and PM2.5."""
 
 import re
-from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
-from pmviz.data.intake import dates, headings, numbers, units
+from pmviz.data.intake import dates, headings, layouts, numbers, units
 from pmviz.data.intake.headings import find
 from pmviz.data.intake.options import Options, Report
 from pmviz.data.intake.sheets import Sheet
@@ -18,19 +17,14 @@ _INVALID = r"(?i)invalid|missing|suspect|false|no|n|0|-\d+"
 _HOUR_ENDING = {"datelt", "datetimelocal"}  # AirNow's and OpenAQ's stamps close the hour
 
 
-class NoPm25Error(PmvizError):
-    pass
-
-
 def read(sheet: Sheet, options: Options, report: Report) -> pd.DataFrame:
     """`site`, `time`, `pm25`, and whatever the sheet has of `name`, `lat`, `lon` and weather."""
     cells = sheet.cells
     repeated = cells.columns[cells.columns.duplicated()]
     if any(map(headings.is_known, repeated)):
         raise PmvizError(f"{sheet.name} has two columns called {repeated[0]!r}. Rename one.")
-    cells, value, site = _pm25_rows(
-        cells.loc[:, ~cells.columns.duplicated()], sheet, options, report
-    )
+    cells = cells.loc[:, ~cells.columns.duplicated()]
+    cells, value, site = layouts.pm25_rows(cells, sheet, options, report)
     stamps, stamp_heading = _stamps(cells, sheet, options)
     # A footer, a note or a repeated header has no date of any kind.
     dated = stamps.str.contains(r"\d") & ((cells != "").sum(axis="columns") > 1)
@@ -39,110 +33,28 @@ def read(sheet: Sheet, options: Options, report: Report) -> pd.DataFrame:
     if cells.empty:
         raise PmvizError(f"{sheet.name} has no row with a date and a PM2.5 value.")
 
-    sources = {
-        role: name for role in ("lat", "lon", *headings.WEATHER) if (name := find(cells, role))
-    }
-    sources["pm25"] = value
-    decimal = options.decimal or numbers.decimal_mark(
-        [cells[c] for c in sources.values()], sheet.name
-    )
-    rows = pd.DataFrame(
-        {role: numbers.parse(cells[name], decimal) for role, name in sources.items()}
-    )
+    roles = ("lat", "lon", *headings.WEATHER)
+    sources = {role: name for role in roles if (name := find(cells, role))} | {"pm25": value}
+    texts = {role: cells[name] for role, name in sources.items()}
+    rows, decimal = numbers.parse_columns(texts, options.decimal, sheet.name)
     rows["site"] = cells[site] if site else ONLY_SITE
     if name := find(cells, "name"):
         rows["name"] = cells[name]
     rows["time"], in_utc = dates.parse(stamps, options.day_first, sheet.name)
     spelled = letters(stamp_heading)
     rows["utc"] = (in_utc or "utc" in spelled or "gmt" in spelled) and "local" not in spelled
-    rows["hour_ending"] = (
-        spelled in _HOUR_ENDING if options.hour_ending is None else options.hour_ending
-    )
+    stated = options.hour_ending
+    rows["hour_ending"] = spelled in _HOUR_ENDING if stated is None else stated
     if zone := find(cells, "zone"):
         rows["zone"] = cells[zone]
     for role in set(headings.WEATHER) & set(rows):
-        if role == "t2m" and re.search(r"[(\[°_ ]F\b", sources[role]):
-            rows[role] = (rows[role] - 32) / 1.8
-        rows[role] = units.weather(role, rows[role].where(rows[role] > -99).to_numpy())
-        report.note(f"Weather: {sources[role]!r} is read as {role}.")
+        rows[role] = _weather(role, rows[role], sources[role], report)
     for role in headings.OTHER_POLLUTANTS:
         if name := find(cells, role):
-            rows = rows.assign(
-                **_other_pollutant(role, numbers.parse(cells[name], decimal), name, report)
-            )
+            values = numbers.parse(cells[name], decimal)
+            rows = rows.assign(**_other_pollutant(role, values, name, report))
     rows["pm25"] = _in_micrograms(rows["pm25"], cells, value, sheet, options, report)
     return _valid(rows, cells, value, sheet, report)
-
-
-def _pm25_rows(
-    cells: pd.DataFrame, sheet: Sheet, options: Options, report: Report
-) -> tuple[pd.DataFrame, str, str | None]:
-    """The rows that hold PM2.5, the column of values, and the column of sites."""
-    parameter, site = find(cells, "parameter"), find(cells, "site")
-    named = [name for name in cells if headings.is_concentration(name)]
-    if options.variable and (
-        chosen := [c for c in cells if letters(c) == letters(options.variable)]
-    ):
-        if headings.is_index(chosen[0]):
-            raise PmvizError(
-                f"{chosen[0]!r} is an air quality index (AQI or NowCast), not a concentration."
-            )
-        named = chosen
-    elif options.variable and not parameter:
-        raise PmvizError(
-            f"{sheet.name} has no column {options.variable!r}. It has: {_listed(cells)}."
-        )
-    if len(named) > 1:
-        raise PmvizError(
-            f"{sheet.name} has several PM2.5 columns: {_listed(named)}. Choose one with --variable."
-        )
-    value = named[0] if named else find(cells, "value") if parameter else None
-    if value and parameter and not headings.names_pm25(value):
-        kinds = cells[parameter].drop_duplicates()
-        wanted = kinds[
-            kinds.map(
-                lambda kind: (
-                    headings.is_concentration(kind) or letters(kind) == letters(options.variable)
-                )
-            )
-        ]
-        if wanted.empty:
-            raise PmvizError(
-                f"{sheet.name} has no PM2.5. Its {parameter!r} column holds: {_listed(kinds)}."
-            )
-        report.drop((~cells[parameter].isin(wanted)).sum(), "row that is not PM2.5")
-        cells = cells[cells[parameter].isin(wanted)]
-    if value:
-        report.note(f"PM2.5 is the column {value!r}.")
-        return cells, value, site
-
-    others = [name for name in cells if headings.is_other_measure(name)]
-    if options.wide or (
-        headings.names_pm25(sheet.context) and not others and not site and not find(cells, "value")
-    ):
-        report.note("Each column is a site, and holds PM2.5.")
-        when = [
-            name
-            for role in ("when", "clock", "year", "month", "day")
-            if (name := find(cells, role))
-        ]
-        long = cells.melt(
-            list(dict.fromkeys(when)), var_name="site", value_name="pm25", ignore_index=False
-        )
-        return long.reset_index(drop=True), "pm25", "site"
-    if indexes := [name for name in others if headings.is_index(name)]:
-        raise NoPm25Error(
-            f"{sheet.name} has no PM2.5 concentration, only {indexes[0]!r}: an air quality index "
-            "(AQI or NowCast) is not one. Export the concentration instead."
-        )
-    raise NoPm25Error(
-        f"{sheet.name} has no PM2.5 column. It has: {_listed(cells)}. Name the column with "
-        "--variable, or give --wide if each column is a site."
-    )
-
-
-def _listed(names: Iterable[object]) -> str:
-    return ", ".join(map(str, list(names)[:12]))
 
 
 def _stamps(cells: pd.DataFrame, sheet: Sheet, options: Options) -> tuple[pd.Series, str]:
@@ -182,14 +94,18 @@ def _in_micrograms(
     written = pd.Series(stated or "", cells.index) if stated or not column else cells[column]
     written = written.where(values.notna(), "")
     factors = {unit: units.factor(unit, where) if unit else 1.0 for unit in written.unique()}
-    report.note(
-        f"Unit: {_listed(filter(None, factors))}."
-        if any(factors)
-        else "No unit is given, so µg/m³ is assumed."
-    )
+    given = headings.listed(filter(None, factors))
+    report.note(f"Unit: {given}." if given else "No unit is given, so µg/m³ is assumed.")
     scaled = values * written.map(factors)
     units.check_magnitude(scaled[values < units.FILL_ABOVE].to_numpy(), where)
     return scaled.mask(values <= units.FILL_BELOW, -np.inf)
+
+
+def _weather(role: str, values: pd.Series, heading: str, report: Report) -> np.ndarray:
+    if role == "t2m" and re.search(r"[(\[°_ ]F\b", heading):
+        values = (values - 32) / 1.8
+    report.note(f"Weather: {heading!r} is read as {role}.")
+    return units.weather(role, values.where(values > -99).to_numpy())
 
 
 def _other_pollutant(
@@ -197,9 +113,8 @@ def _other_pollutant(
 ) -> dict[str, pd.Series]:
     values = values.where(values > units.FILL_BELOW)
     # Carbon monoxide is usually given in mg/m³, and is never as low as 50 µg/m³.
-    unit = headings.unit_in(heading) or (
-        "mg/m3" if role == "co" and values.median() < 50 else "ug/m3"
-    )
+    likeliest = "mg/m3" if role == "co" and values.median() < 50 else "ug/m3"
+    unit = headings.unit_in(heading) or likeliest
     try:
         scaled = values * units.factor(unit, heading)
     except PmvizError:
@@ -224,10 +139,9 @@ def _valid(
         "empty value": empty,
         f"value that is not a number, such as {example}": unread,
         "fill value, such as -999": ~rows["pm25"].between(units.FILL_BELOW, units.FILL_ABOVE),
-        "reading that the file flags as not valid": cells[flag].str.fullmatch(_INVALID)
-        if flag
-        else empty,
     }
+    if flag:
+        reasons["reading that the file flags as not valid"] = cells[flag].str.fullmatch(_INVALID)
     keep = pd.Series(True, rows.index)
     for reason, bad in reasons.items():
         report.drop((bad & keep).sum(), reason)

@@ -24,9 +24,8 @@ def read(path: Path, options: Options, report: Report) -> "geopandas.GeoDataFram
     import geopandas
 
     suffix = path.suffix.lower()
-    within_limit(
-        path.stat().st_size, MOST_TABLE_BYTES, f"The size of {path.name} in bytes", "Simplify it."
-    )
+    size = path.stat().st_size
+    within_limit(size, MOST_TABLE_BYTES, f"The size of {path.name} in bytes", "Simplify it.")
     with files.naming(path):
         with path.open("rb") as file:
             if not file.read(16).startswith(_MAGIC.get(suffix, b"")):
@@ -50,9 +49,8 @@ def read(path: Path, options: Options, report: Report) -> "geopandas.GeoDataFram
         raise PmvizError(
             f"The coordinates in {path.name} are not degrees, and it does not name their CRS."
         )
-    names = _names(
-        pd.DataFrame(shapes.drop(columns=shapes.geometry.name)), options, path.name, report
-    )
+    attributes = pd.DataFrame(shapes.drop(columns=shapes.geometry.name))
+    names = _names(attributes, options, path.name, report)
     # Two districts may share a name; they are still two.
     number = names.groupby(names).cumcount() + 1
     codes = names.mask(names.duplicated(keep=False), names + " (" + number.astype(str) + ")")

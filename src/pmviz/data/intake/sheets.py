@@ -60,19 +60,21 @@ def _sheet(name: str, rows: pd.DataFrame, position: int, separator: str = "") ->
     return Sheet(name, cells, f"{name} {title}", separator)
 
 
-def _text(path: Path) -> Sheet:
+def _decoded(path: Path) -> str:
+    """The file's text, whatever its encoding and its line ends."""
     from charset_normalizer import from_bytes
 
-    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-        size = (
-            file.seek(0, io.SEEK_END)
-            if path.suffix.lower() != ".gz"
-            else file.seek(MOST_TABLE_BYTES + 1)
-        )
+    packed = path.suffix.lower() == ".gz"
+    with gzip.open(path) if packed else path.open("rb") as file:
+        size = file.seek(MOST_TABLE_BYTES + 1) if packed else file.seek(0, io.SEEK_END)
         within_limit(size, MOST_TABLE_BYTES, f"The size of {path.name} in bytes", _SPLIT)
         file.seek(0)
         text = str(from_bytes(file.read()).best() or "").lstrip("\ufeff")
-    text = re.sub(r"\r+\n?", "\n", text)
+    return re.sub(r"\r+\n?", "\n", text)
+
+
+def _text(path: Path) -> Sheet:
+    text = _decoded(path)
 
     def head(separator: str) -> list[list[str]]:
         lines = text[:1_000_000].split("\n")
@@ -89,9 +91,8 @@ def _text(path: Path) -> Sheet:
     if last_line and 1 < len(next(csv.reader([last_line], delimiter=separator))) < width:
         raise PmvizError(f"{path.name} ends in the middle of a row, so it seems to be cut short.")
     columns = max(map(len, first_rows)) + 1
-    within_limit(
-        columns * text.count("\n"), MOST_TABLE_CELLS, f"The number of cells in {path.name}", _SPLIT
-    )
+    cells = columns * text.count("\n")
+    within_limit(cells, MOST_TABLE_CELLS, f"The number of cells in {path.name}", _SPLIT)
     rows = pd.read_csv(
         io.StringIO(text),
         sep=separator,
@@ -117,9 +118,8 @@ def _workbook(path: Path) -> list[Sheet]:
             rows = pd.read_excel(book, page.title, header=None, dtype=str, keep_default_na=False)
             known, position = _header_position(rows.head(_HEAD_ROWS).fillna("").to_numpy().tolist())
             if known:
-                sheets.append(
-                    _sheet(f"{path.name} ({page.title})", rows.set_axis(rows.index + 1), position)
-                )
+                name = f"{path.name} ({page.title})"
+                sheets.append(_sheet(name, rows.set_axis(rows.index + 1), position))
     if not sheets:
         raise PmvizError(
             f"No sheet of {path.name} has a header that names a date, a site or PM2.5."
@@ -131,12 +131,8 @@ def _parquet(path: Path) -> Sheet:
     from pyarrow import parquet
 
     about = parquet.read_metadata(path)
-    within_limit(
-        about.num_rows * about.num_columns,
-        MOST_TABLE_CELLS,
-        f"The number of cells in {path.name}",
-        _SPLIT,
-    )
+    cells = about.num_rows * about.num_columns
+    within_limit(cells, MOST_TABLE_CELLS, f"The number of cells in {path.name}", _SPLIT)
     size = sum(about.row_group(k).total_byte_size for k in range(about.num_row_groups))
     within_limit(size, 4 * MOST_TABLE_BYTES, f"{path.name} unpacked, in bytes,", _SPLIT)
     table = pd.read_parquet(path)

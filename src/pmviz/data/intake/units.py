@@ -47,13 +47,13 @@ def check_magnitude(values: np.ndarray, where: str) -> None:
 
 def weather(name: str, values: np.ndarray) -> np.ndarray:
     """Temperature in °C and pressure in hPa. Their other units are unmistakable by size."""
-    typical = (
-        np.nanmedian(values.ravel()[:: max(1, values.size // 10_000)])
-        if np.isfinite(values).any()
-        else 0
-    )
-    if name == "t2m" and typical > 150:
+    if not np.isfinite(values).any():
+        return values
+    typical = np.nanmedian(values.ravel()[:: max(1, values.size // 10_000)])
+    if name == "t2m" and typical > 150:  # kelvin
         return values - 273.15
-    if name == "ps":
-        return values / 100 if typical > 20_000 else values * 10 if typical < 200 else values
+    if name == "ps" and typical > 20_000:  # Pa
+        return values / 100
+    if name == "ps" and typical < 200:  # kPa
+        return values * 10
     return values

@@ -1,0 +1,34 @@
+"""More years, days or variables for a dataset that is stored already."""
+
+from pathlib import Path
+
+from pmviz.data.intake import grid_parts
+from pmviz.data.library import Entry, Manifest
+from pmviz.errors import PmvizError
+
+
+def joined(existing: Entry, new: Manifest, draft: Path) -> Manifest:
+    """The manifest of both. A year that both have is merged into a new file in `draft`."""
+    old, remedy = existing.manifest, "Choose another name, or replace it with --replace."
+    if new["parts"] == old["parts"]:
+        return old
+    if new["kind"] != old["kind"] or new["kind"] not in ("grid", "population"):
+        raise PmvizError(f"{existing.name} exists already. {remedy}")
+    for key in ("cadence", "weather_cadence", "density"):
+        if key in old and key in new and old[key] != new[key]:
+            raise PmvizError(
+                f"{existing.name} is {old[key]}, and these files are {new[key]}. {remedy}"
+            )
+    parts = dict(old["parts"])
+    for name, part in new["parts"].items():
+        role = name.partition("-")[0]
+        like = next((p for n, p in old["parts"].items() if n.startswith(role)), None)
+        incoming = draft / part["file"]
+        if like and grid_parts.axes(existing.folder / like["file"]) != grid_parts.axes(incoming):
+            raise PmvizError(f"These files are on another grid than {existing.name}. {remedy}")
+        if name in parts and parts[name]["file"] != part["file"]:
+            cadence = new["weather_cadence" if role == "weather" else "cadence"]
+            stored = existing.folder / parts[name]["file"]
+            part = grid_parts.merge(stored, incoming, cadence, draft, existing.name)
+        parts[name] = part
+    return new | old | {"parts": dict(sorted(parts.items())), "report": new["report"]}
