@@ -1,5 +1,6 @@
 """Errors that a user can act on. Each message names the cause and the remedy."""
 
+import unicodedata
 from collections.abc import Collection
 
 
@@ -16,10 +17,16 @@ def one_of(value: str, options: Collection[str], what: str) -> str:
     if value in options:
         return value
     for option in options:
-        if _letters(option) == _letters(value):
+        if letters(option) == letters(value):
             return option
     raise PmvizError(f"Unknown {what} {value!r}. Choose from: {', '.join(options)}.")
 
 
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
+def letters(text: object, *, accents: bool = True) -> str:
+    """Text without case, spaces or punctuation, so that a spelling is not taken for an error.
+
+    >>> letters("PM₂.₅ (µg/m³)"), letters("Côte d'Ivoire", accents=False)
+    ('pm25ugm3', 'cotedivoire')
+    """
+    plain = unicodedata.normalize("NFKC" if accents else "NFKD", str(text))
+    return "".join(filter(str.isalnum, plain.casefold().replace("μ", "u")))

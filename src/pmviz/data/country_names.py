@@ -1,7 +1,8 @@
 """Country names as providers spell them, to ISO alpha-3 codes. Nothing is matched loosely."""
 
-import unicodedata
 from functools import cache
+
+from pmviz.errors import letters
 
 _OTHER_SPELLINGS = {
     "ALA": ["Aland"],
@@ -37,11 +38,11 @@ _OTHER_SPELLINGS = {
 
 
 def code_of(name: str) -> str | None:
-    return _codes().get(_letters(name))
+    return _codes().get(_key(name))
 
 
-def _letters(name: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
+def _key(name: str) -> str:
+    return letters(name, accents=False)
 
 
 @cache
@@ -49,9 +50,9 @@ def _codes() -> dict[str, str]:
     import pycountry
 
     codes = {
-        _letters(getattr(country, kind)): country.alpha_3
+        _key(getattr(country, kind)): country.alpha_3
         for country in pycountry.countries
         for kind in ("name", "official_name", "common_name")
         if hasattr(country, kind)
     }
-    return codes | {_letters(n): code for code, names in _OTHER_SPELLINGS.items() for n in names}
+    return codes | {_key(n): code for code, names in _OTHER_SPELLINGS.items() for n in names}

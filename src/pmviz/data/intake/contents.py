@@ -11,10 +11,9 @@ from pmviz import progress
 from pmviz.data.intake import grid_years, regions, sites
 from pmviz.data.intake.grid_years import Scan
 from pmviz.data.intake.options import Options, Report
-from pmviz.data.intake.units import letters
 from pmviz.data.library import Manifest
 from pmviz.data.periods import LEAST_COMPLETE, Period
-from pmviz.errors import PmvizError
+from pmviz.errors import PmvizError, letters
 
 
 def of_grids(

@@ -6,10 +6,9 @@ from pathlib import Path
 from pmviz.data import catalogue, library
 from pmviz.data.intake import additions, archives, contents, files, grid_files, regions, sheets
 from pmviz.data.intake.options import CADENCES, MOST_ARCHIVE_BYTES, NATURES, Options, Report
-from pmviz.data.intake.units import letters
 from pmviz.data.library import Entry, Manifest
 from pmviz.data.periods import LEAST_COMPLETE
-from pmviz.errors import PmvizError, one_of
+from pmviz.errors import PmvizError, letters, one_of
 
 KINDS = {"grid": grid_files.SUFFIXES, "sites": sheets.SUFFIXES, "regions": regions.SUFFIXES}
 SUFFIXES = (*(suffix for suffixes in KINDS.values() for suffix in suffixes), ".zip")

@@ -9,8 +9,7 @@ import numpy as np
 import xarray as xr
 
 from pmviz.data.intake.options import MOST_GRID_CELLS, MOST_VALUES_A_YEAR, within_limit
-from pmviz.data.intake.units import letters
-from pmviz.errors import PmvizError
+from pmviz.errors import PmvizError, letters
 
 SUFFIXES = (".nc", ".nc4", ".netcdf", ".zarr", ".tif", ".tiff")
 _AXES = {

@@ -4,8 +4,7 @@ import xarray as xr
 
 from pmviz.data.intake import headings, units
 from pmviz.data.intake.options import Options
-from pmviz.data.intake.units import letters
-from pmviz.errors import PmvizError
+from pmviz.errors import PmvizError, letters
 
 # Sulphate is stored as the ion, and counts as ammonium sulphate.
 MERRA2_SPECIES = {

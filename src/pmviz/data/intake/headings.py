@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from pmviz.data.intake.units import letters
+from pmviz.errors import letters
 
 # Within a role, the earlier spelling wins.
 _ROLES = {

@@ -6,8 +6,7 @@ from pmviz.data.intake import headings
 from pmviz.data.intake.headings import find, listed
 from pmviz.data.intake.options import Options, Report
 from pmviz.data.intake.sheets import Sheet
-from pmviz.data.intake.units import letters
-from pmviz.errors import PmvizError
+from pmviz.errors import PmvizError, letters
 
 
 class NoPm25Error(PmvizError):

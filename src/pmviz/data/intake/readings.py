@@ -9,8 +9,7 @@ from pmviz.data.intake import dates, headings, layouts, numbers, units
 from pmviz.data.intake.headings import find
 from pmviz.data.intake.options import Options, Report
 from pmviz.data.intake.sheets import Sheet
-from pmviz.data.intake.units import letters
-from pmviz.errors import PmvizError
+from pmviz.errors import PmvizError, letters
 
 ONLY_SITE = "Site"
 _INVALID = r"(?i)invalid|missing|suspect|false|no|n|0|-\d+"

@@ -7,8 +7,7 @@ import pandas as pd
 
 from pmviz.data.intake import files
 from pmviz.data.intake.options import MOST_REGIONS, MOST_TABLE_BYTES, Options, Report, within_limit
-from pmviz.data.intake.units import letters
-from pmviz.errors import PmvizError
+from pmviz.errors import PmvizError, letters
 
 if TYPE_CHECKING:
     import geopandas

@@ -1,21 +1,14 @@
 """Units as people write them, and the magnitudes that make them believable."""
 
 import re
-import unicodedata
 
 import numpy as np
 
-from pmviz.errors import PmvizError
+from pmviz.errors import PmvizError, letters
 
 _TO_MICROGRAMS = {"ng": 1e-3, "ug": 1.0, "mcg": 1.0, "mg": 1e3, "g": 1e6, "kg": 1e9}
 _BELIEVABLE_MEDIAN = (0.05, 2000)
 FILL_BELOW, FILL_ABOVE = -50, 9998  # µg/m³; slight negatives are real readings
-
-
-def letters(text: object) -> str:
-    """A heading or a unit without its case, spaces and punctuation."""
-    plain = unicodedata.normalize("NFKC", str(text)).casefold().replace("μ", "u")
-    return "".join(filter(str.isalnum, plain))
 
 
 def factor(unit: str, where: str) -> float:
