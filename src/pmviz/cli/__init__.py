@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from pmviz.cli import dashboard, data, exports, imports, rank, stations, studies, terminal
+from pmviz.cli import build, dashboard, data, exports, imports, rank, run, terminal
 from pmviz.errors import PmvizError
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -19,8 +19,8 @@ cli.command()(imports.remove)
 cli.command()(rank.rank)
 cli.command()(exports.brief)
 cli.command()(exports.export)
-cli.add_typer(stations.run, name="run")
-cli.command()(studies.build)
+cli.add_typer(run.commands, name="run")
+cli.command()(build.build)
 
 
 @cli.callback(invoke_without_command=True)

@@ -43,13 +43,10 @@ def brief(
         )
     ranking = api.rank(dataset, year)
     code = profile.find_country(ranking, country)
-    peers = tuple(
-        {profile.find_country(ranking, name): None for name in peer or ()}.keys() - {code}
-    )
+    named = dict.fromkeys(profile.find_country(ranking, name) for name in peer or ())
+    peers = tuple(other for other in named if other != code) or profile.default_peers(ranking, code)
     chosen = STANDARDS[one_of(standard, STANDARDS, "standard")]
-    subject = profile.Profile(
-        ranking, code, peers or profile.default_peers(ranking, code), chosen, get
-    )
+    subject = profile.Profile(ranking, code, peers, chosen, get)
     terminal.write(out or Path(f"{code}.html"), briefs.country_brief(subject, with_map))
 
 

@@ -55,19 +55,19 @@ def import_files(
     from pmviz.jobs import cluster
 
     options = Options(
-        unit,
-        variable,
-        lat,
-        lon,
-        year,
-        cadence,
-        dates_from_names,
-        day_first,
-        decimal,
-        hour_ending,
-        wide,
-        population,
-        nature,
+        unit=unit,
+        variable=variable,
+        lat=lat,
+        lon=lon,
+        year=year,
+        cadence=cadence,
+        dates_from_names=dates_from_names,
+        day_first=day_first,
+        decimal=decimal,
+        hour_ending=hour_ending,
+        wide=wide,
+        population=population,
+        nature=nature,
     )
     name = drafts.check_name(name)
     paths = [match.absolute() for path in files for match in _matches(path)]
@@ -84,9 +84,9 @@ def import_files(
 
 def _matches(path: Path) -> list[Path]:
     """Windows' shells leave * to the program."""
-    return (
-        [path] if path.exists() or not path.name else sorted(path.parent.glob(path.name)) or [path]
-    )
+    if path.exists() or not path.name:
+        return [path]
+    return sorted(path.parent.glob(path.name)) or [path]
 
 
 def remove(

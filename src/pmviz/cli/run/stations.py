@@ -1,21 +1,24 @@
 """`pmviz run local`, `pollutants`, `bias`, `forecast` and `ensemble`."""
 
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from pmviz.cli import terminal
-from pmviz.cli.studies import Dataset, Fresh, Out, report, run
+from pmviz.cli.run.common import Dataset, Fresh, Out, report
+
+if TYPE_CHECKING:
+    from pmviz.studies.stations.bias import Bias
+    from pmviz.studies.stations.forecast import Forecast
 
 Sites = Annotated[list[str] | None, typer.Option(help="A site; repeat for more. By default, all.")]
 Day = Annotated[str, typer.Option(help="A date, to use only part of the record.")]
 Grid = Annotated[str, typer.Option(help="A chemistry model's daily grid, to pair with the sites.")]
-
 Neural = Annotated[bool, typer.Option("--neural", help="Score the networks instead.")]
 
 
-@run.command()
 def local(
     dataset: Dataset = "bth",
     learner: Annotated[str, typer.Option(help="forest, lightgbm or xgboost.")] = "forest",
@@ -34,18 +37,21 @@ def local(
     from pmviz.studies.stations.local import Local, usual
 
     stored = usual(dataset, learner)
-    sizes = (
-        stored.repeats if repeats is None else repeats,
-        stored.targets if targets is None else targets,
+    study = Local(
+        dataset,
+        sites=tuple(site or ()),
+        first=first,
+        last=last,
+        grid=grid,
+        learner=learner,
+        weighted=weighted,
+        non_local=non_local,
+        repeats=stored.repeats if repeats is None else repeats,
+        targets=stored.targets if targets is None else targets,
     )
-    report(
-        Local(dataset, tuple(site or ()), first, last, grid, learner, weighted, non_local, *sizes),
-        fresh,
-        out,
-    )
+    report(study, fresh, out)
 
 
-@run.command()
 def pollutants(
     dataset: Dataset = "beijing",
     site: Sites = None,
@@ -60,7 +66,6 @@ def pollutants(
     report(Pollutants(dataset, tuple(site or ()), first, last), fresh, out)
 
 
-@run.command()
 def bias(
     dataset: Dataset = "bth",
     grid: Grid = "",
@@ -73,28 +78,30 @@ def bias(
     out: Out = Path("bias"),
 ) -> None:
     """Correct a chemistry model against stations."""
-    from pmviz import api
     from pmviz.errors import PmvizError
+    from pmviz.studies.neural.stations import NeuralBias
+    from pmviz.studies.stations.bias import Bias
+
+    study = Bias(dataset, tuple(site or ()), first, last, grid)
+    if save_as and not study.grid:
+        raise PmvizError(f"{dataset} has no grid to correct and save. Give one with --grid.")
+    report(NeuralBias(**asdict(study)) if neural else study, fresh, out)
+    if save_as:
+        _save_corrected(study, save_as, fresh, out / "corrected.nc")
+
+
+def _save_corrected(study: "Bias", name: str, fresh: bool, path: Path) -> None:
+    from pmviz import api
     from pmviz.export import rasters
     from pmviz.studies import model_methods
-    from pmviz.studies.neural.stations import NeuralBias
-    from pmviz.studies.stations.bias import Bias, CorrectedGrid
+    from pmviz.studies.stations.bias import CorrectedGrid
 
-    settings = dataset, tuple(site or ()), first, last, grid
-    if save_as and not Bias(*settings).grid:
-        raise PmvizError(f"{dataset} has no grid to correct and save. Give one with --grid.")
-    report((NeuralBias if neural else Bias)(*settings), fresh, out)
-    if save_as:
-        field = api.run(CorrectedGrid(*settings), fresh=fresh).grid("grid")["pm25"]
-        terminal.write(
-            out / "corrected.nc",
-            rasters.to_netcdf(field, model_methods.stations(Bias(*settings), "bias")),
-        )
-        api.import_files([out / "corrected.nc"], save_as, nature="modelled", cadence="daily")
-        terminal.say(f"Stored as {save_as}.")
+    field = api.run(CorrectedGrid(**asdict(study)), fresh=fresh).grid("grid")["pm25"]
+    terminal.write(path, rasters.to_netcdf(field, model_methods.stations(study, "bias")))
+    api.import_files([path], name, nature="modelled", cadence="daily")
+    terminal.say(f"Stored as {name}.")
 
 
-@run.command()
 def forecast(
     dataset: Dataset = "beijing",
     at: Annotated[
@@ -111,34 +118,35 @@ def forecast(
     out: Out = Path("forecast"),
 ) -> None:
     """The 24-hour forecast, against persistence and climatology."""
+    from pmviz.studies.neural.stations import NeuralForecast
+    from pmviz.studies.stations.drivers import Drivers
+    from pmviz.studies.stations.forecast import Forecast
+
+    study = Forecast(dataset, tuple(site or ()), first, last)
+    if drivers:
+        report(Drivers(**asdict(study)), fresh, out)
+    else:
+        report(NeuralForecast(study) if neural else study, fresh, out)
+    if at:
+        _write_issue(study, "" if at == "last" else at, out)
+
+
+def _write_issue(study: "Forecast", time: str, out: Path) -> None:
     from pmviz import api
     from pmviz.export import rasters, tables
     from pmviz.studies import model_methods
-    from pmviz.studies.neural.stations import NeuralForecast
-    from pmviz.studies.stations.drivers import Drivers
-    from pmviz.studies.stations.forecast import Forecast, Issue
+    from pmviz.studies.stations.forecast import Issue
 
-    settings = dataset, tuple(site or ()), first, last
-    scored = NeuralForecast(Forecast(*settings)) if neural else Forecast(*settings)
-    report(Drivers(*settings) if drivers else scored, fresh, out)
-    if at:
-        issue = api.run(Issue(Forecast(*settings), "" if at == "last" else at))
-        provenance = model_methods.stations(Forecast(*settings), "forecast").over(
-            f"issued {issue.facts['issued']}"
-        )
-        terminal.write(
-            out / "forecast.csv",
-            tables.to_csv(tables.with_source(issue.table("forecast"), provenance)),
-        )
-        for suffix, write in (
-            {"nc": rasters.to_netcdf, "tif": rasters.to_geotiff}.items() if "grid" in issue else ()
-        ):
-            terminal.write(
-                out / f"forecast.{suffix}", write(issue.grid("grid")["pm25"], provenance)
-            )
+    issue = api.run(Issue(study, time))
+    provenance = model_methods.stations(study, "forecast").over(f"issued {issue.facts['issued']}")
+    table = tables.with_source(issue.table("forecast"), provenance)
+    terminal.write(out / "forecast.csv", tables.to_csv(table))
+    if "grid" in issue:
+        field = issue.grid("grid")["pm25"]
+        terminal.write(out / "forecast.nc", rasters.to_netcdf(field, provenance))
+        terminal.write(out / "forecast.tif", rasters.to_geotiff(field, provenance))
 
 
-@run.command()
 def ensemble(
     dataset: Dataset = "beijing",
     stations: Annotated[str, typer.Option(help="Sites to shift a grid's predictions to.")] = "",

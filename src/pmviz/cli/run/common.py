@@ -1,0 +1,30 @@
+"""The options that every study takes, and how its result is shown and written."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pmviz.cli import terminal
+
+if TYPE_CHECKING:
+    from pmviz.studies.base import Study
+
+Dataset = Annotated[str, typer.Option(help="See `pmviz datasets`.")]
+Fresh = Annotated[bool, typer.Option("--fresh", help="Compute even if the result is stored.")]
+Out = Annotated[Path, typer.Option(help="The folder for scores.csv and the other tables.")]
+
+
+def report(study: "Study", fresh: bool, out: Path, scheduler: str | None = None) -> None:
+    from pmviz import api
+    from pmviz.export import tables
+    from pmviz.jobs import cluster
+
+    with cluster.scheduler(scheduler):
+        result = api.run(study, fresh=fresh)
+    for name in ("scores", "summary"):
+        if name in result:
+            terminal.print_table(result.table(name))
+            terminal.say("")
+    for name, table in result.tables().items():
+        terminal.write(out / f"{name}.csv", tables.to_csv(table, for_excel=False))

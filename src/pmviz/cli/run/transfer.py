@@ -1,0 +1,88 @@
+"""`pmviz run loco`, and the further questions about climate transfer."""
+
+import pkgutil
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pmviz.cli.run.common import Dataset, Fresh, Out, report
+from pmviz.modelling.learners import Boosting
+
+Features = Annotated[str, typer.Option(help="baseline, extended or regional.")]
+Zones = Annotated[list[str] | None, typer.Option(help="A zone; repeat for more. By default, all.")]
+
+# Each is asked of a LOCO run, so all take its options. By name: the class in `studies`, the help.
+QUESTIONS = {
+    "tuning": ("tuning:Tuning", "LightGBM with nested tuning."),
+    "models": ("models:Models", "Five learners, tuning, a stack, IDW and RBF, with tests."),
+    "ablation": ("ablation:Ablation", "Retrain without each feature group."),
+    "validation": ("validation:Validation", "Random, block, climate and temporal folds."),
+    "applicability": ("trust:Applicability", "Who lives outside the area of applicability."),
+    "intervals": ("trust:Intervals", "Prediction intervals and their coverage."),
+    "policy": ("policy:Policy", "The country ranking from held-out predictions."),
+    "explanations": ("explanations:Explanations", "Feature ranking, beeswarm and dependence."),
+    "shap": ("explanations:SecondOpinion", "XGBoost's SHAP shares, and partial dependence."),
+}
+
+
+def loco(
+    context: typer.Context,
+    dataset: Dataset = "acag-2021",
+    features: Features = "baseline",
+    without: Annotated[
+        list[str] | None, typer.Option(help="geography, meteorology, time or surface.")
+    ] = None,
+    zones: Annotated[str, typer.Option(help="latitude or koppen.")] = "latitude",
+    hold_out: Zones = None,
+    train_on: Zones = None,
+    trees: int = Boosting.trees,
+    depth: int = Boosting.depth,
+    rate: float = Boosting.rate,
+    leaves: int = Boosting.leaves,
+    least_leaf: int = Boosting.least_leaf,
+    row_fraction: float = Boosting.row_fraction,
+    column_fraction: float = Boosting.column_fraction,
+    seeds: Annotated[int, typer.Option(help="Scores are means over this many fits.")] = 5,
+    fresh: Fresh = False,
+    out: Annotated[
+        Path | None, typer.Option(help="By default, a folder of the study's name.")
+    ] = None,
+) -> None:
+    """Leave one climate out, with LightGBM and SHAP."""
+    from pmviz.studies.loco import Loco
+
+    study = Loco(
+        dataset=dataset,
+        features=features,
+        without=tuple(without or ()),
+        scheme=zones,
+        held_out=tuple(hold_out or ()),
+        training=tuple(train_on or ()),
+        boosting=Boosting(trees, depth, rate, leaves, least_leaf, row_fraction, column_fraction),
+        seeds=seeds,
+    )
+    name = str(context.info_name)
+    if name in QUESTIONS:
+        question = pkgutil.resolve_name(f"pmviz.studies.{QUESTIONS[name][0]}")
+        study = question(study)
+    report(study, fresh, out or Path(name))
+
+
+def transfer(
+    dataset: Dataset = "acag-2021",
+    without: Annotated[list[str] | None, typer.Option(help="A feature group.")] = None,
+    fresh: Fresh = False,
+    out: Out = Path("transfer"),
+) -> None:
+    """Better transfer: regional features, with the loss chosen by nested search."""
+    from pmviz.studies.tuning import better_transfer
+
+    report(better_transfer(dataset, tuple(without or ())), fresh, out)
+
+
+def table(dataset: Dataset = "acag-2021", fresh: Fresh = False, out: Out = Path("table")) -> None:
+    """The sample's Kolmogorov–Smirnov check, and how the two kinds of zone overlap."""
+    from pmviz.studies.tables import TableSummary
+
+    report(TableSummary(dataset), fresh, out)
