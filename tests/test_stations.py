@@ -9,7 +9,7 @@ from sklearn.linear_model import LinearRegression
 
 from pmviz import api
 from pmviz.data import library
-from pmviz.modelling import neighbours, path_forest, screening
+from pmviz.modelling import kriging, neighbours, path_forest, screening
 from pmviz.modelling.local import LocalTrees
 from pmviz.store import Result
 from pmviz.studies.stations import local
@@ -70,10 +70,8 @@ def test_nothing_after_the_issue_time_can_change_a_forecast(hours, model):
         issue = Issue(Forecast(), str(time)).compute(refitted, source(readings), BACKGROUND)
         return issue.table("forecast").drop(columns="observed"), issue.grid("grid")
 
-    (table, grid), (same_table, same_grid) = (
-        issued(hours),
-        issued(scrambled(hours, hours["time"] > time)),
-    )
+    table, grid = issued(hours)
+    same_table, same_grid = issued(scrambled(hours, hours["time"] > time))
     pd.testing.assert_frame_equal(table, same_table)
     xr.testing.assert_equal(grid, same_grid)
     now_changed = Issue(Forecast(), str(time)).compute(
@@ -156,12 +154,7 @@ def test_weights_are_gaussian_and_similar_samples_join_at_full_weight():
     target = pd.DataFrame({"lat": [0.0], "lon": [0.0], "day": [1], "chemistry": [9.0]})
     model = LocalTrees(space_km=100, time_days=2).fit(known, [1, 2, 3])
     ((_, samples, weights),) = model.neighbourhoods(target)
-    assert model.rows_.index[samples].tolist() == [
-        0,
-        1,
-        2,
-        1,
-    ]  # the only earlier sample comes again
+    assert model.rows_.index[samples].tolist() == [0, 1, 2, 1]  # the one earlier sample, again
     assert weights == pytest.approx([1, np.exp(-0.25), np.exp(-1), 1], rel=2e-3)
     ((_, _, plain),) = model.set_params(weighted=False, non_local=False).neighbourhoods(target)
     assert plain.tolist() == [1, 1, 1]
@@ -187,10 +180,16 @@ def test_a_training_row_is_not_its_own_neighbour():
 
 def test_kriging_honours_its_sites_and_ignores_one_that_is_withheld():
     values = pd.DataFrame([[10.0, 20, 30, 40, np.nan]], pd.to_datetime(["2020-01-01"]))
-    field = neighbours.kriged(SITES, values)[0]
+    field = kriging.maps(SITES, values)[0]
     assert float(field.sel(lat=40.2, lon=116, method="nearest")) == pytest.approx(30, abs=6)
     moved = SITES.assign(lon=[116, 116.2, 116, 116.3, 116.15])
-    assert float(abs(field - neighbours.kriged(moved, values)[0]).max()) == 0
+    assert float(abs(field - kriging.maps(moved, values)[0]).max()) == 0
+
+
+@pytest.mark.parametrize("row", [[25.0, np.nan, np.nan, np.nan, np.nan], [25.0] * 5])
+def test_one_site_or_equal_sites_give_an_even_map(row):
+    field = kriging.maps(SITES, pd.DataFrame([row], pd.to_datetime(["2020-01-01"])))
+    assert [field.min(), field.max()] == pytest.approx([25, 25])
 
 
 def test_the_packs_are_read_in_the_right_units_and_places(core):

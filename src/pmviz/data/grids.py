@@ -59,6 +59,11 @@ def overlap(source: np.ndarray, target: np.ndarray, *, wrap: bool = False) -> sp
     return total
 
 
+def to_cells(lat: ArrayLike, lon: ArrayLike) -> pd.DataFrame:
+    """A row of `lat` and `lon` for each cell, in the order of the flattened grid."""
+    return pd.MultiIndex.from_product([lat, lon], names=["lat", "lon"]).to_frame(index=False)
+
+
 def from_cells(cells: pd.DataFrame, step: float) -> xr.Dataset:
     """Rows with `lat` and `lon` as the smallest regular grid that holds them."""
     axes, positions = {}, []
@@ -74,10 +79,16 @@ def from_cells(cells: pd.DataFrame, step: float) -> xr.Dataset:
     return grid
 
 
+def points(places: pd.DataFrame) -> tuple[xr.DataArray, xr.DataArray]:
+    """Latitudes and longitudes along `place`, which pick single points from a grid."""
+    lat, lon = (xr.DataArray(places[axis].to_numpy(), dims="place") for axis in ("lat", "lon"))
+    return lat, lon
+
+
 def interpolate(field: xr.DataArray, lat: Any, lon: Any) -> xr.DataArray:
     """A global field on another grid, bilinearly, wrapping at the date line.
 
-    Given two DataArrays along one dimension, it gives the values at those points instead.
+    Given `points`, it gives the values at those instead.
     """
     west = field.isel(lon=[-1]).assign_coords(lon=field["lon"][-1:] - 360)
     east = field.isel(lon=[0]).assign_coords(lon=field["lon"][:1] + 360)
@@ -110,3 +121,11 @@ def unit_vectors(places: pd.DataFrame) -> np.ndarray:
     """Places on the unit sphere, where the nearest in a straight line is nearest on the globe."""
     lat, lon = np.radians(places["lat"].to_numpy(float)), np.radians(places["lon"].to_numpy(float))
     return np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
+
+
+def nearest_km(places: pd.DataFrame, sites: pd.DataFrame) -> np.ndarray:
+    """How far each place is from the nearest of the sites."""
+    from scipy.spatial import KDTree
+
+    chords, _ = KDTree(unit_vectors(sites)).query(unit_vectors(places))
+    return 2 * EARTH_RADIUS_KM * np.arcsin(chords / 2)

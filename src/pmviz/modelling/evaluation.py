@@ -35,6 +35,11 @@ def in_parallel(function: Callable[[T], R], items: Iterable[T], text: str) -> li
         pool.shutdown(cancel_futures=True)  # after an error or Ctrl-C, start nothing more
 
 
+def at_most(count: int, rows: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
+    """A repeatable random sample; all of the rows, shuffled, if there are no more than `count`."""
+    return rows.sample(min(count, len(rows)), random_state=seed)
+
+
 def cross_validate(
     learner: Callable[[int], Any],
     features: pd.DataFrame,

@@ -11,11 +11,11 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from pmviz.data import grids
 from pmviz.modelling import learners, path_forest
 from pmviz.modelling.learners import Boosting
+from pmviz.modelling.neighbours import PLACE_AND_DAY
 
 NEAREST_SITES, PAST_DAYS, LOCAL_SAMPLES, SIMILAR_SAMPLES = 40, 8, 150, 3
 TREES = 50
 _SMALL = Boosting(trees=40, depth=4, rate=0.15, leaves=8, least_leaf=3)
-_WHERE = ["lat", "lon", "day"]
 
 
 class LocalTrees(RegressorMixin, BaseEstimator):
@@ -47,7 +47,8 @@ class LocalTrees(RegressorMixin, BaseEstimator):
         self.sample_at_ = np.full((site.max() + 1, np.ptp(self.days_) + 1), -1)
         self.sample_at_[site, self.days_ - self.days_[0]] = np.arange(len(site))
         # Similarity is of conditions, not of place, and no unit may outweigh another.
-        self.conditions_ = np.flatnonzero(~X.columns.isin(_WHERE) & (self.x_.std(axis=0) > 0))
+        varies = self.x_.std(axis=0) > 0
+        self.conditions_ = np.flatnonzero(varies & ~X.columns.isin(PLACE_AND_DAY))
         self.scale_ = self.x_[:, self.conditions_].std(axis=0)
         self.standard_ = np.ascontiguousarray(self.x_[:, self.conditions_] / self.scale_)
         return self
@@ -62,9 +63,8 @@ class LocalTrees(RegressorMixin, BaseEstimator):
         count = min(NEAREST_SITES, self.sites_.n)
         chords, sites = self.sites_.query(grids.unit_vectors(X), np.arange(count) + 1)
         away = (chords * grids.EARTH_RADIUS_KM / self.space_km) ** 2
-        for target, day, near, distance in zip(
-            self._matrix(X), X["day"].astype(int), sites, away, strict=True
-        ):
+        targets = zip(self._matrix(X), X["day"].astype(int), sites, away, strict=True)
+        for target, day, near, distance in targets:
             last = min(day, self.days_[-1]) - self.days_[0]
             days = np.arange(max(last - PAST_DAYS + 1, 0), last + 1)
             samples = self.sample_at_[near[:, None], days].ravel()
@@ -72,16 +72,13 @@ class LocalTrees(RegressorMixin, BaseEstimator):
             exponent = (distance[:, None] + ages).ravel()[samples >= 0]
             closest = np.argsort(exponent, kind="stable")[:LOCAL_SAMPLES]
             samples, exponent = samples[samples >= 0][closest], exponent[closest]
-            weights = (
-                np.exp(exponent[:1] - exponent).clip(min=1e-6)
-                if self.weighted
-                else np.ones(len(samples))
-            )
+            weights = np.ones(len(samples))
+            if self.weighted:
+                weights = np.exp(exponent[:1] - exponent).clip(min=1e-6)
             if self.non_local and len(self.conditions_):
                 earlier = self.standard_[: np.searchsorted(self.days_, day)]
-                similar = path_forest.most_similar(
-                    earlier, target[self.conditions_] / self.scale_, SIMILAR_SAMPLES
-                )
+                standard = target[self.conditions_] / self.scale_
+                similar = path_forest.most_similar(earlier, standard, SIMILAR_SAMPLES)
                 samples, weights = np.r_[samples, similar], np.r_[weights, np.ones(len(similar))]
             yield target, samples, weights
 
@@ -90,9 +87,8 @@ class LocalTrees(RegressorMixin, BaseEstimator):
         predicted, gains = np.full(len(X), np.nan), np.zeros((len(X), len(self.fill_)))
         for row, (target, samples, weights) in enumerate(self.neighbourhoods(X)):
             if len(samples):
-                predicted[row], gains[row] = self._one(
-                    self.x_[samples], self.y_[samples], weights, target
-                )
+                x, y = self.x_[samples], self.y_[samples]
+                predicted[row], gains[row] = self._one(x, y, weights, target)
         shares = gains / gains.sum(axis=1, keepdims=True).clip(min=1e-12)
         return predicted, pd.DataFrame(shares, X.index, self.fill_.index)
 
@@ -109,9 +105,8 @@ class LocalTrees(RegressorMixin, BaseEstimator):
                 _SMALL, self.seed, importance_type="gain", min_data_in_bin=1
             )
         else:
-            model = learners.xgboost_regressor(_SMALL, self.seed).set_params(
-                min_child_weight=0.5, max_bin=32
-            )
+            model = learners.xgboost_regressor(_SMALL, self.seed)
+            model.set_params(min_child_weight=0.5, max_bin=32)
         booster = model.fit(x, y, sample_weight=weights)
         predictor = booster.booster_ if self.learner == "lightgbm" else booster
         return float(predictor.predict(target[None])[0]), np.nan_to_num(model.feature_importances_)

@@ -1,12 +1,12 @@
-"""What other stations measured on the same day, and kriged maps of it."""
+"""What other stations measured on the same day."""
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 
 from pmviz.data import grids
 from pmviz.modelling.interpolators import NEIGHBOURS
 
+PLACE_AND_DAY = ["lat", "lon", "day"]
 CITY_KM = 25
 _CANDIDATES = 48
 
@@ -16,11 +16,11 @@ def distances(places: pd.DataFrame, others: pd.DataFrame) -> np.ndarray:
     return grids.great_circle_km(lat, lon, others["lat"].to_numpy(), others["lon"].to_numpy())
 
 
-def nearest_km(places: pd.DataFrame, sites: pd.DataFrame) -> np.ndarray:
-    from scipy.spatial import KDTree
-
-    chords, _ = KDTree(grids.unit_vectors(sites)).query(grids.unit_vectors(places))
-    return 2 * grids.EARTH_RADIUS_KM * np.arcsin(chords / 2)
+def spacing_km(sites: pd.DataFrame) -> float:
+    """The usual distance from a site to the next, judged by the first fifty."""
+    km = distances(sites.head(50), sites)
+    np.fill_diagonal(km, np.inf)
+    return float(np.median(km.min(axis=1)))
 
 
 def cities(sites: pd.DataFrame) -> np.ndarray:
@@ -57,33 +57,3 @@ def same_day(
         with np.errstate(invalid="ignore"):
             found[name] = (weights * np.nan_to_num(near)).sum(axis=1) / weights.sum(axis=1)
     return pd.DataFrame(found, wanted.index).assign(nearest_km=km[:, 0].clip(max=20_000))
-
-
-def kriged(sites: pd.DataFrame, values: pd.DataFrame, reach_km: float = 50) -> xr.DataArray:
-    """Ordinary kriging with a spherical variogram, of each row of a time × site table."""
-    from pykrige.ok import OrdinaryKriging
-
-    step = round(max(np.ptp(sites["lat"]), np.ptp(sites["lon"]), 0.5) / 50, 3)
-    lat, lon = (
-        np.arange(sites[a].min() - 8 * step, sites[a].max() + 8 * step, step).round(4)
-        for a in ("lat", "lon")
-    )
-    cells = pd.MultiIndex.from_product([lat, lon], names=["lat", "lon"]).to_frame()
-    within = nearest_km(cells, sites) <= reach_km
-    fields = np.full((len(values), len(cells)), np.nan, "float32")
-    for field, (_, row) in zip(fields, values.iterrows(), strict=True):
-        points = (
-            sites.assign(value=row.to_numpy())
-            .dropna(subset="value")
-            .groupby(["lon", "lat"], as_index=False)["value"]
-            .mean()
-        )
-        if len(points) < 4 or points["value"].std() == 0:
-            field[within] = points["value"].mean()
-            continue
-        model = OrdinaryKriging(*points.to_numpy().T, "spherical", coordinates_type="geographic")
-        field[within] = model.execute(
-            "points", cells["lon"][within].to_numpy(), cells["lat"][within].to_numpy()
-        )[0].clip(min=0)
-    axes = {"time": values.index.to_numpy(), "lat": lat, "lon": lon}
-    return xr.DataArray(fields.reshape(-1, len(lat), len(lon)), axes, name="pm25")

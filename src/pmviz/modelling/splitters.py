@@ -77,3 +77,12 @@ def chronological(years: pd.Series, share: float = 0.4) -> Split:
     distinct = np.unique(years)
     first_held_out = distinct[-max(1, round(len(distinct) * share))]
     return np.flatnonzero(years < first_held_out), np.flatnonzero(years >= first_held_out)
+
+
+def hold_back(steps: range, most: int, earliest: int) -> tuple[range, range]:
+    """Steps in time order, cut before the last `most` of them but not before `earliest`.
+
+    A long record thus holds back a whole year, and a short one keeps enough to train on.
+    """
+    cut = max(steps.stop - most, earliest)
+    return range(steps.start, cut), range(cut, steps.stop)

@@ -52,17 +52,15 @@ def bth(folder: Path) -> Result:
 def cmaq(folder: Path) -> Result:
     """From the model's curved grid to a regular one. `PM25_fused` has seen the stations: unused."""
     from scipy.interpolate import LinearNDInterpolator
-    from scipy.spatial import KDTree
 
     files = [xr.load_dataset(path) for path in sorted(folder.glob("gVNA_fused_*.nc"))]
     cells = pd.DataFrame({axis: files[0][axis].to_numpy().ravel() for axis in ("lat", "lon")})
     lat, lon = (np.arange(np.ceil(cells[a].min()), cells[a].max(), STEP) + STEP / 2 for a in cells)
-    targets = pd.MultiIndex.from_product([lat, lon], names=["lat", "lon"]).to_frame()
+    targets = grids.to_cells(lat, lon)
     values = np.column_stack([file["PM25_cmaq"].to_numpy().ravel() for file in files])
     days = LinearNDInterpolator(cells.to_numpy(), values)(targets.to_numpy())
     # The domain's edges are curved, and triangles would bridge the bays that they leave.
-    chords, _ = KDTree(grids.unit_vectors(cells)).query(grids.unit_vectors(targets))
-    days[chords * grids.EARTH_RADIUS_KM > 30] = np.nan
+    days[grids.nearest_km(targets, cells) > 30] = np.nan
     axes = {"time": pd.to_datetime([file.attrs["date"] for file in files]), "lat": lat, "lon": lon}
     pm25 = xr.DataArray(days.T.reshape(-1, len(lat), len(lon)).astype("float32"), axes)
     return Result(grid=pm25.to_dataset(name="pm25"))

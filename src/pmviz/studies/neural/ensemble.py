@@ -1,6 +1,7 @@
 """Tomorrow's field from today's: a CNN, an LSTM and a dense net, and their weighted mean."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -13,22 +14,19 @@ from pmviz.data import catalogue, grids
 from pmviz.data.catalogue import Dataset
 from pmviz.errors import PmvizError
 from pmviz.exposure import indices
-from pmviz.modelling import learners, scores
+from pmviz.modelling import learners, scores, splitters
 from pmviz.modelling.windows import Windows
 from pmviz.store import ClassMap, Result
 from pmviz.studies.base import Study
-from pmviz.studies.neural import fields
+from pmviz.studies.neural import fields, members
 from pmviz.studies.sources import OfDataset, Source, grid_source
 from pmviz.studies.stations import panels
 from pmviz.vocabulary.standards import DAILY_EDGES
 
-ENSEMBLE, SHIFTED, TREES, PERSISTENCE = (
-    "Ensemble",
-    "Ensemble, shifted to stations",
-    "LightGBM",
-    "Persistence",
-)
+ENSEMBLE, SHIFTED = "Ensemble", "Ensemble, shifted to stations"
+TREES, PERSISTENCE = "LightGBM", "Persistence"
 HISTORY, LAST_YEARS, MOST_CELLS, LEAST_DAYS = 3, 3, 12_000, 100
+FIELD_SIZE = 16  # cells along each side, when sites are kriged
 _SCORED_VALUES = 400_000
 
 
@@ -59,9 +57,8 @@ class Ensemble(OfDataset):
 
     def needs(self) -> tuple[Study, ...]:
         years = list(self.about.periods)[-LAST_YEARS:] if self.about.kind == "grid" else []
-        return *(grid_source(self.about, year) for year in years), *(
-            [Source(self.stations)] if self.stations else []
-        )
+        stations = [Source(self.stations)] if self.stations else []
+        return *(grid_source(self.about, year) for year in years), *stations
 
     def compute(self, *inputs: Result) -> Result:
         if not self.stations:
@@ -71,67 +68,38 @@ class Ensemble(OfDataset):
         days = indices.site_days(readings, cadence).reindex(columns=sites["site"])
         if self.about.kind == "grid":
             return self.learn(_coarse(inputs[:-1]), (sites, days))
-        panel = {
-            name: table.resample("D").mean()
-            for name, table in panels.panel(sites, readings, cadence).items()
-        }
-        return self.learn(
-            fields.kriged(sites, panel | {"pm25": days}, _split(len(days))[0].stop, 16)[0],
-            (sites, days),
-        )
+        panel = panels.panel(sites, readings, cadence)
+        daily = {name: table.resample("D").mean() for name, table in panel.items()} | {"pm25": days}
+        training, _, _ = _split(len(days))
+        grid, _ = fields.kriged(sites, daily, training.stop, FIELD_SIZE)
+        return self.learn(grid, (sites, days))
 
     def learn(self, grid: xr.Dataset, stations: tuple[pd.DataFrame, pd.DataFrame] | None) -> Result:
-        from pmviz.modelling.deep import networks
-        from pmviz.modelling.deep.learners import FieldNetwork
+        observed, periods = grid["pm25"].to_numpy(), _split(grid.sizes["time"])
+        windows = Windows(fields.stacked(grid), HISTORY, leads=1, known=periods[0].stop)
+        fitted, checked, tested = map(windows.issues, periods)
+        builders = _builders(grid, windows.channels)
+        trained = members.train(builders, windows, (fitted, checked), self.epochs, self.key)
 
-        observed, parts = grid["pm25"].to_numpy(), _split(grid.sizes["time"])
-        windows = Windows(fields.stacked(grid), HISTORY, 1, parts[0].stop)
-        fitted, checked, tested = map(windows.issues, parts)
-        west, _, east, _ = bounds = grids.bounds(grid)
-        builders: dict[str, Any] = {
-            "CNN": partial(networks.Cnn, windows.channels, east - west > 359),
-            "LSTM": partial(networks.CellLstm, windows.channels),
-            "Dense net": partial(networks.CellDense, windows.channels),
-        }
-        with fields.checkpoints(self.key) as folder:
-            members = {
-                name: FieldNetwork(
-                    build, f"the {name}", self.epochs, checkpoint=folder / f"{k}.safetensors"
-                ).fit(windows, (fitted, checked))
-                for k, (name, build) in enumerate(builders.items())
-            }
+        def next_day(steps: np.ndarray) -> dict[str, np.ndarray]:
+            changes = {name: net.predict(windows, steps)[:, 0] for name, net in trained.items()}
+            return {name: (observed[steps] + changes[name]).clip(min=0) for name in changes}
 
-        def predicted(steps: np.ndarray) -> dict[str, np.ndarray]:
-            return {
-                name: (observed[steps] + m.predict(windows, steps)[:, 0]).clip(min=0)
-                for name, m in members.items()
-            }
-
-        early, late = predicted(checked), predicted(tested)
-        rmse = pd.Series(
-            {
-                name: np.sqrt(np.nanmean((p - observed[checked + 1]) ** 2))
-                for name, p in early.items()
-            }
-        )
-        weights = (1 / rmse) / (1 / rmse).sum()
+        early, late = next_day(checked), next_day(tested)
+        weights = _weights(early, observed[checked + 1])
         for found in (early, late):
-            found[ENSEMBLE] = np.average([found[name] for name in members], axis=0, weights=weights)
+            found[ENSEMBLE] = np.average(list(found.values()), axis=0, weights=weights["weight"])
         shift = _station_shift(grid, early[ENSEMBLE], checked + 1, *stations) if stations else None
         if shift is not None:
             late[SHIFTED] = (late[ENSEMBLE] + shift).clip(min=0)
         late |= {TREES: _trees(windows, fitted, tested), PERSISTENCE: observed[tested]}
 
         truth, dates = observed[tested + 1], grid.indexes["time"][tested + 1]
-        worst = int(pd.DataFrame(truth.reshape(len(truth), -1)).mean(axis="columns").idxmax())
+        worst, bounds = _worst_day(truth), grids.bounds(grid)
         return Result(
             scores=_scores(truth, late),
-            weights=pd.DataFrame(
-                {"model": rmse.index, "rmse": rmse.to_numpy(), "weight": weights.to_numpy()}
-            ),
-            curves=pd.concat(
-                pd.DataFrame(m.curve_).assign(model=name) for name, m in members.items()
-            ),
+            weights=weights,
+            curves=members.curves(trained),
             indices=_indices({"Observed": truth, ENSEMBLE: late[ENSEMBLE], TREES: late[TREES]}),
             observed=ClassMap.of(truth[worst], bounds, DAILY_EDGES),
             predicted=ClassMap.of(late[ENSEMBLE][worst], bounds, DAILY_EDGES),
@@ -140,15 +108,38 @@ class Ensemble(OfDataset):
                 "period": f"{dates[0].date()} to {dates[-1].date()}",
                 "shift": shift,
             },
-            **{name.split()[0].lower(): member.weights() for name, member in members.items()},
+            **members.weights(trained),
         )
+
+
+def _builders(grid: xr.Dataset, channels: int) -> dict[str, Callable[[], Any]]:
+    from pmviz.modelling.deep import networks
+
+    west, _, east, _ = grids.bounds(grid)
+    circles_the_globe = east - west > 359
+    return {
+        "CNN": partial(networks.Cnn, channels, circles_the_globe),
+        "LSTM": partial(networks.CellLstm, channels),
+        "Dense net": partial(networks.CellDense, channels),
+    }
 
 
 def _split(days: int) -> tuple[range, range, range]:
     """In time order: train, choose when to stop and how to weigh, and score."""
-    scored = days - min(365, days // 4)
-    checked = scored - min(365, days // 4)
-    return range(checked), range(checked, scored), range(scored, days)
+    earlier, scored = splitters.hold_back(range(days), 365, days - days // 4)
+    fitted, checked = splitters.hold_back(earlier, 365, earlier.stop - days // 4)
+    return fitted, checked, scored
+
+
+def _weights(predicted: dict[str, np.ndarray], truth: np.ndarray) -> pd.DataFrame:
+    """Each member's RMSE, and a weight in inverse proportion to it."""
+    rmse = pd.Series([np.sqrt(np.nanmean((field - truth) ** 2)) for field in predicted.values()])
+    weight = (1 / rmse) / (1 / rmse).sum()
+    return pd.DataFrame({"model": list(predicted), "rmse": rmse, "weight": weight})
+
+
+def _worst_day(days: np.ndarray) -> int:
+    return int(pd.DataFrame(days.reshape(len(days), -1)).mean(axis="columns").idxmax())
 
 
 def _coarse(years: tuple[Result, ...]) -> xr.Dataset:
@@ -158,9 +149,9 @@ def _coarse(years: tuple[Result, ...]) -> xr.Dataset:
         grid = year.grid("grid")
         grid = grid[[name for name in fields.CHANNELS if name in grid]]
         factor = math.ceil(math.sqrt(grid.sizes["lat"] * grid.sizes["lon"] / MOST_CELLS))
-        pieces.append(
-            grid.coarsen(lat=factor, lon=factor, boundary="pad").mean() if factor > 1 else grid
-        )
+        if factor > 1:
+            grid = grid.coarsen(lat=factor, lon=factor, boundary="pad").mean()
+        pieces.append(grid)
     whole = xr.concat(pieces, "time")
     return whole.reindex(time=pd.date_range(*whole.indexes["time"][[0, -1]]))
 
@@ -191,9 +182,8 @@ def _trees(windows: Windows, fitted: np.ndarray, tested: np.ndarray) -> np.ndarr
     cells = np.random.default_rng(0).permutation(windows.cells)[: max(1, 100_000 // len(fitted))]
     changes = windows.changes(fitted, cells).ravel()
     model = learners.lightgbm_regressor(learners.Boosting(least_leaf=200), 0)
-    booster = model.fit(
-        rows(fitted, cells)[np.isfinite(changes)], changes[np.isfinite(changes)]
-    ).booster_
+    known = np.isfinite(changes)
+    booster = model.fit(rows(fitted, cells)[known], changes[known]).booster_
     change = np.stack([booster.predict(rows(step[None], None)) for step in tested]) * windows.size
     today = windows.fields[tested, 0]
     return (today + change.reshape(today.shape)).clip(min=0)
@@ -202,16 +192,9 @@ def _trees(windows: Windows, fitted: np.ndarray, tested: np.ndarray) -> np.ndarr
 def _scores(truth: np.ndarray, predicted: dict[str, np.ndarray]) -> pd.DataFrame:
     known = np.flatnonzero(np.isfinite(truth + predicted[PERSISTENCE]))
     sample = np.random.default_rng(0).permutation(known)[:_SCORED_VALUES]
+    cases = pd.DataFrame({"fold": "Later days", "pm25": truth.flat[sample]})
     held_out = pd.concat(
-        pd.DataFrame(
-            {
-                "fold": "Later days",
-                "model": name,
-                "pm25": truth.flat[sample],
-                "predicted": field.flat[sample],
-            }
-        )
-        for name, field in predicted.items()
+        cases.assign(model=name, predicted=field.flat[sample]) for name, field in predicted.items()
     )
     table = scores.forecast_scores(held_out, ["fold", "model"])
     return table.assign(mse=table["rmse"] ** 2, nse=table["r2"])

@@ -1,17 +1,10 @@
-"""The stacks of fields that networks learn from, and where they keep their checkpoints."""
-
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+"""The stacks of fields that networks learn from."""
 
 import numpy as np
 import pandas as pd
 import xarray as xr
-from filelock import FileLock
 
-from pmviz import environment
-from pmviz.data import library
+from pmviz.data import grids
 from pmviz.errors import PmvizError
 from pmviz.modelling import neighbours
 from pmviz.modelling.kriging import Kriging
@@ -33,19 +26,13 @@ def kriged(
         np.linspace(sites[a].min() - 0.05, sites[a].max() + 0.05, size).round(4)
         for a in ("lat", "lon")
     )
-    cells = pd.MultiIndex.from_product([lat, lon], names=["lat", "lon"]).to_frame()
+    cells = grids.to_cells(lat, lon)
     kriging = Kriging.fitted(sites, panel["pm25"].to_numpy()[:known])
-    fields = {
-        name: (
-            ("time", "lat", "lon"),
-            kriging(panel[name].to_numpy(), cells).reshape(-1, size, size),
-        )
-        for name in CHANNELS
-        if name in panel
-    }
-    return xr.Dataset(
-        fields, {"time": panel["pm25"].index.to_numpy(), "lat": lat, "lon": lon}
-    ), kriging
+    grid = xr.Dataset(coords={"time": panel["pm25"].index.to_numpy(), "lat": lat, "lon": lon})
+    for name in filter(panel.__contains__, CHANNELS):
+        values = kriging(panel[name].to_numpy(), cells)
+        grid[name] = ("time", "lat", "lon"), values.reshape(-1, size, size)
+    return grid, kriging
 
 
 def stacked(grid: xr.Dataset, hourly: bool = False) -> np.ndarray:
@@ -58,17 +45,7 @@ def stacked(grid: xr.Dataset, hourly: bool = False) -> np.ndarray:
 
 
 def cells_of(sites: pd.DataFrame, grid: xr.Dataset) -> tuple[np.ndarray, np.ndarray]:
-    row, column = (
-        grid.indexes[axis].get_indexer(sites[axis], "nearest") for axis in ("lat", "lon")
-    )
+    """The row and the column of the cell nearest to each site."""
+    row = grid.indexes["lat"].get_indexer(sites["lat"], "nearest")
+    column = grid.indexes["lon"].get_indexer(sites["lon"], "nearest")
     return row, column
-
-
-@contextmanager
-def checkpoints(key: str) -> Iterator[Path]:
-    """A folder that outlives an interrupted run, and goes when one finishes."""
-    folder = (library.visitor.get() or environment.home()) / "checkpoints" / key
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_suffix(".lock")):
-        yield folder
-        shutil.rmtree(folder, ignore_errors=True)

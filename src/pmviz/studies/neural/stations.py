@@ -7,16 +7,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 
+from pmviz.data import grids
 from pmviz.errors import PmvizError
-from pmviz.modelling import scores
+from pmviz.modelling import scores, splitters
+from pmviz.modelling.kriging import Kriging
 from pmviz.modelling.windows import Windows
 from pmviz.store import Result
 from pmviz.studies.base import Study
-from pmviz.studies.neural import fields
+from pmviz.studies.neural import fields, members
 from pmviz.studies.stations import forecast, panels
 from pmviz.studies.stations.bias import Bias
 from pmviz.studies.stations.forecast import Forecast
+from pmviz.studies.stations.forecaster import Clock
 
 FIELD_SIZE = 8
 
@@ -46,61 +50,58 @@ class NeuralForecast(Study):
         return self.run, *self.run.needs()
 
     def compute(self, trees: Result, source: Result, background: Result) -> Result:
-        from pmviz.modelling.deep import networks
-        from pmviz.modelling.deep.learners import FieldNetwork
-
         inputs, training, scoring = self.run.inputs(source, background)
-        clock, sites, hourly = inputs.clock, inputs.sites, inputs.clock.a_day > 1
-        cut = max(training.stop - 365 * clock.a_day, training.stop * 3 // 4)
+        clock = inputs.clock
+        fitted, checked = splitters.hold_back(training, clock.a_year, training.stop * 3 // 4)
         panel = panels.panel(*self.run.subset(source, background), self.run.about.cadence)
-        grid, kriging = fields.kriged(sites, panel, cut, FIELD_SIZE)
-        windows = Windows(
-            fields.stacked(grid, hourly), clock.history, len(clock.leads), cut, 3 if hourly else 1
-        )
-        splits = windows.issues(range(cut)), windows.issues(range(cut, training.stop))
-        if min(map(len, splits)) < 10:
-            raise PmvizError("The record is too short to train a network and to know when to stop.")
-        kinds = {"CNN3D": networks.CausalCnn3d, "ConvLSTM": networks.ConvLstm}
-        with fields.checkpoints(self.key) as folder:
-            members = {
-                name: FieldNetwork(
-                    partial(kind, windows.channels, windows.leads),
-                    f"the {name}",
-                    self.epochs,
-                    checkpoint=folder / f"{name}.safetensors",
-                ).fit(windows, splits)
-                for name, kind in kinds.items()
-            }
+        grid, kriging = fields.kriged(inputs.sites, panel, fitted.stop, FIELD_SIZE)
+        windows = _windows(grid, clock, fitted.stop)
+        trained = self._train(windows, fitted, checked)
 
         cases = forecast.forecasts(trees, inputs, scoring)
         steps, issue = np.unique(cases["step"], return_inverse=True)
-        row, column = (axis[cases["site"]] for axis in fields.cells_of(sites, grid))
+        row, column = (axis[cases["site"]] for axis in fields.cells_of(inputs.sites, grid))
         observed, tested = grid["pm25"].to_numpy(), []
         maps = {"Persistence": observed[steps]}
-        for name, member in members.items():
-            change = member.predict(windows, steps)
+        for name, network in trained.items():
+            change = network.predict(windows, steps)
             at_sites = (cases["now"] + change[issue, cases["lead"] - 1, row, column]).clip(lower=0)
             tested.append(cases.assign(model=name, predicted=at_sites))
             maps[name] = observed[steps] + change[:, clock.a_day - 1]
-        day_ahead = cases[cases["lead"] == clock.a_day].pivot(
-            index="step", columns="site", values="predicted"
-        )
-        cells = grid["pm25"][0].to_series().index.to_frame()
-        maps[forecast.MODEL] = kriging(
-            day_ahead.reindex(index=steps, columns=sites.index).to_numpy(), cells
-        ).reshape(-1, FIELD_SIZE, FIELD_SIZE)
+        maps[forecast.MODEL] = _as_maps(cases[cases["lead"] == clock.a_day], steps, grid, kriging)
 
-        by_lead = scores.forecast_scores(pd.concat(tested), ["lead", "model"])
-        by_lead.insert(0, "fold", by_lead["lead"].astype(str) + f" {clock.unit}")
-        patterns = [
-            {"model": name} | scores.likeness(observed[steps + clock.a_day], maps[name])
-            for name in maps
-        ]
+        truth = observed[steps + clock.a_day]
+        patterns = [{"model": name} | scores.likeness(truth, maps[name]) for name in maps]
         return Result(
-            scores=by_lead[["fold", "model", *by_lead.columns.drop(["fold", "model"])]],
+            scores=forecast.scores_by_lead(pd.concat(tested), clock),
             patterns=pd.DataFrame(patterns),
-            curves=pd.concat(
-                pd.DataFrame(m.curve_).assign(model=name) for name, m in members.items()
-            ),
-            **{name.lower(): member.weights() for name, member in members.items()},
+            curves=members.curves(trained),
+            **members.weights(trained),
         )
+
+    def _train(self, windows: Windows, fitted: range, checked: range) -> members.Members:
+        from pmviz.modelling.deep import networks
+
+        issues = windows.issues(fitted), windows.issues(checked)
+        if min(map(len, issues)) < 10:
+            raise PmvizError("The record is too short to train a network and to know when to stop.")
+        builders: dict[str, Callable[[], Any]] = {
+            "CNN3D": partial(networks.CausalCnn3d, windows.channels, windows.leads),
+            "ConvLSTM": partial(networks.ConvLstm, windows.channels, windows.leads),
+        }
+        return members.train(builders, windows, issues, self.epochs, self.key)
+
+
+def _windows(grid: xr.Dataset, clock: Clock, known: int) -> Windows:
+    stack = fields.stacked(grid, clock.hourly)
+    return Windows(stack, clock.history, len(clock.leads), known, pool=3 if clock.hourly else 1)
+
+
+def _as_maps(
+    cases: pd.DataFrame, steps: np.ndarray, grid: xr.Dataset, kriging: Kriging
+) -> np.ndarray:
+    """One lead's forecasts at the sites, kriged onto the grid for each issue step."""
+    wide = cases.pivot(index="step", columns="site", values="predicted")
+    values = wide.reindex(index=steps, columns=kriging.sites.index).to_numpy()
+    cells = grids.to_cells(grid["lat"].to_numpy(), grid["lon"].to_numpy())
+    return kriging(values, cells).reshape(-1, FIELD_SIZE, FIELD_SIZE)

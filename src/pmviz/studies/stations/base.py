@@ -78,13 +78,9 @@ class OfStations(OfDataset):
 
 
 def with_land(places: pd.DataFrame, background: Result) -> pd.DataFrame:
-    lat, lon = (xr.DataArray(places[axis].to_numpy(), dims="place") for axis in ("lat", "lon"))
-    return places.assign(
-        **{
-            name: grids.interpolate(background.grid(name)["value"], lat, lon).to_numpy()
-            for name in LAND
-        }
-    )
+    lat, lon = grids.points(places)
+    land = {name: grids.interpolate(background.grid(name)["value"], lat, lon) for name in LAND}
+    return places.assign(**{name: values.to_numpy() for name, values in land.items()})
 
 
 @dataclass(frozen=True)
@@ -110,34 +106,28 @@ class OfStationDays(OfStations):
     def days(self, source: Result, background: Result, grid: Result | None = None) -> pd.DataFrame:
         """A row for each site and day. A site's other pollutants are readings too, so stay out."""
         sites, readings = self.subset(source, background)
-        rows = (
-            indices.site_days(readings, self.about.cadence)
-            .stack()
-            .dropna()
-            .rename("pm25")
-            .reset_index()
-        )
+        daily = indices.site_days(readings, self.about.cadence)
+        rows = daily.stack().dropna().rename("pm25").reset_index()
         others = readings.filter([*WEATHER, "chemistry"])
         others = others.groupby([readings["time"].dt.floor("D"), readings["site"]]).mean()
-        rows = rows.join(others, on=["time", "site"]).merge(
-            sites.assign(city=neighbours.cities(sites))
-        )
+        rows = rows.join(others, on=["time", "site"])
+        rows = rows.merge(sites.assign(city=neighbours.cities(sites)))
         if grid:
-            at = {
-                axis: xr.DataArray(sites[axis], {"site": sites["site"].to_numpy(object)})
-                for axis in ("lat", "lon")
-            }
-            modelled = grid.grid("grid")["pm25"].interp(at).to_series().rename("chemistry")
-            rows = (
-                rows.drop(columns="chemistry", errors="ignore")
-                .join(modelled, on=["time", "site"])
-                .dropna(subset="chemistry")
-            )
+            rows = _with_chemistry(rows, sites, grid.grid("grid")["pm25"])
         if rows.empty:
             raise PmvizError(
                 f"{self.dataset} has no whole days{self.grid and ' within ' + self.grid}."
             )
         return rows.assign(day=day_number(rows["time"])).reset_index(drop=True)
+
+
+def _with_chemistry(rows: pd.DataFrame, sites: pd.DataFrame, field: xr.DataArray) -> pd.DataFrame:
+    """The rows that the field reaches, with its values in place of any of their own."""
+    names = {"site": sites["site"].to_numpy(object)}
+    at = {axis: xr.DataArray(sites[axis], names) for axis in ("lat", "lon")}
+    modelled = field.interp(at).to_series().rename("chemistry")
+    rows = rows.drop(columns="chemistry", errors="ignore")
+    return rows.join(modelled, on=["time", "site"]).dropna(subset="chemistry")
 
 
 def day_number(times: pd.Series) -> np.ndarray:
@@ -148,13 +138,18 @@ def conditions(rows: pd.DataFrame) -> list[str]:
     return list(rows.filter(["chemistry", *WEATHER, *LAND]).dropna(axis="columns", how="all"))
 
 
+def sites_of(rows: pd.DataFrame) -> pd.DataFrame:
+    """The name and coordinates of each site that has rows."""
+    return rows.groupby("site", as_index=False)[["name", "lat", "lon"]].first()
+
+
 def grid_rows(
     field: xr.DataArray, sites: pd.DataFrame, background: Result, reach_km: float
 ) -> pd.DataFrame:
     """The days and cells of a chemistry model that lie within reach of a site, as rows."""
-    cells = field.isel(time=0).to_series().index.to_frame(index=False)
-    cells = with_land(cells[neighbours.nearest_km(cells, sites) <= reach_km], background)
-    at = {axis: xr.DataArray(cells[axis].to_numpy(), dims="cell") for axis in ("lat", "lon")}
-    values = field.sel(at).transpose("time", "cell").to_numpy().ravel()
+    cells = grids.to_cells(field["lat"].to_numpy(), field["lon"].to_numpy())
+    cells = with_land(cells[grids.nearest_km(cells, sites) <= reach_km], background)
+    lat, lon = grids.points(cells)
+    values = field.sel(lat=lat, lon=lon).transpose("time", "place").to_numpy().ravel()
     rows = pd.DataFrame({"time": field["time"]}).merge(cells, "cross").assign(chemistry=values)
     return rows.assign(day=day_number(rows["time"])).dropna(subset="chemistry")

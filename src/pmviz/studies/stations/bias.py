@@ -10,8 +10,9 @@ import pandas as pd
 
 from pmviz.errors import PmvizError
 from pmviz.modelling import evaluation, learners, scores, splitters
+from pmviz.modelling.splitters import Split
 from pmviz.store import Result
-from pmviz.studies.stations.base import OfStationDays, conditions, grid_rows
+from pmviz.studies.stations.base import OfStationDays, conditions, grid_rows, sites_of
 
 RAW = "Uncorrected"
 REACH_KM = 100
@@ -44,43 +45,49 @@ class Bias(_OfPairs):
 
     def compute(self, *inputs: Result) -> Result:
         rows = self.pairs(*inputs)
-        sites = splitters.grouped_folds(rows["site"])
-        days = splitters.grouped_folds(rows["day"] // _BLOCK_DAYS)
-        both = {
-            name: (
-                np.intersect1d(sites[name][0], days[name][0]),
-                np.intersect1d(sites[name][1], days[name][1]),
-            )
-            for name in sites
-            if name in days
-        }
-        tested = []
-        for fold, folds in {"Sites": sites, "Days": days, "Sites and days": both}.items():
-            usable = {
-                name: split for name, split in folds.items() if len(split[0]) > 20 and len(split[1])
-            }
-            for model, learner in self.correctors().items() if usable else ():
-                fits = evaluation.cross_validate(
-                    learner, rows[[*conditions(rows), "lat", "lon"]], rows["pm25"], usable
-                )
-                tested.append(evaluation.predictions(rows, fits).assign(fold=fold, model=model))
-            if usable:
-                tested.insert(
-                    -len(self.correctors()),
-                    tested[-1].assign(model=RAW, predicted=tested[-1]["chemistry"]),
-                )
+        tested = [
+            self._corrected(rows, folds).assign(fold=name)
+            for name, folds in _hold_outs(rows).items()
+            if folds
+        ]
         if not tested:
             raise PmvizError("There are too few sites and days to hold any out.")
-        held_out = pd.concat(tested, ignore_index=True)
-        shown = held_out[
-            (held_out["fold"] == held_out["fold"].iloc[-1])
-            & held_out["model"].isin([RAW, "Random forest"])
-        ]
+        strictest = tested[-1]
+        shown = strictest[strictest["model"].isin([RAW, "Random forest"])]
         return Result(
-            scores=scores.forecast_scores(held_out, ["fold", "model"]),
+            scores=scores.forecast_scores(pd.concat(tested, ignore_index=True), ["fold", "model"]),
             density=scores.density(shown.assign(fold=shown["model"]), bins=40),
-            sites=rows.groupby("site", as_index=False)[["name", "lat", "lon"]].first(),
+            sites=sites_of(rows),
         )
+
+    def _corrected(self, rows: pd.DataFrame, folds: dict[str, Split]) -> pd.DataFrame:
+        """The held-out rows, first as the chemistry model has them and then by each corrector."""
+        features, corrected = rows[[*conditions(rows), "lat", "lon"]], []
+        for model, learner in self.correctors().items():
+            fits = evaluation.cross_validate(learner, features, rows["pm25"], folds)
+            corrected.append(evaluation.predictions(rows, fits).assign(model=model))
+        raw = corrected[0].assign(model=RAW, predicted=corrected[0]["chemistry"])
+        return pd.concat([raw, *corrected], ignore_index=True)
+
+
+def _hold_outs(rows: pd.DataFrame) -> dict[str, dict[str, Split]]:
+    """The folds of each way of holding out, less any that are too small. The strictest is last."""
+    sites = splitters.grouped_folds(rows["site"])
+    days = splitters.grouped_folds(rows["day"] // _BLOCK_DAYS)
+    both = {name: _overlap(sites[name], days[name]) for name in sites if name in days}
+    return {"Sites": _usable(sites), "Days": _usable(days), "Sites and days": _usable(both)}
+
+
+def _overlap(one: Split, other: Split) -> Split:
+    return np.intersect1d(one[0], other[0]), np.intersect1d(one[1], other[1])
+
+
+def _usable(folds: dict[str, Split]) -> dict[str, Split]:
+    return {
+        name: (train, test)
+        for name, (train, test) in folds.items()
+        if len(train) > 20 and len(test)
+    }
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ GROUPS = {
     "Weather and fire": ("weather", "fire"),
     "Weather and land": ("weather", "land"),
 }
+SCREENED = "SHAP and VIF"
 ROWS, MOST_SCREENED = 30_000, 20
 LEARNERS: dict[str, Callable[[int], Any]] = {
     "Random forest": learners.forest,
@@ -41,52 +42,53 @@ class Drivers(OfForecast):
         known = known.loc[:, known.std() > 0]
 
         few = known.iloc[:: max(1, len(known) // 6000)]
-        trees = forecaster.fit_trees(known, target)
-        shap = attribution.shap_values(trees, few.iloc[::6].set_axis(trees.feature_name(), axis=1))[
-            0
-        ]
-        table = pd.DataFrame(
-            {
-                "correlation": known.corrwith(target),
-                "vif": screening.variance_inflation(few),
-                "importance": screening.forest_importance(few, target[few.index]),
-                "mean_abs_shap": shap.abs().mean().set_axis(known.columns),
-            }
-        ).sort_values("mean_abs_shap", ascending=False)
-        screened = screening.independent(few, table.index[:MOST_SCREENED].to_list())
-
-        families = {name: list(tables) for name, tables in inputs.families.items()} | {"land": LAND}
-        always = known.columns.difference(
-            [n for key, names in families.items() if key != "lags" for n in names]
-        )
-        groups = {
-            name: [
-                *always,
-                *(feature for family in wanted for feature in families[family] if feature in known),
-            ]
-            for name, wanted in GROUPS.items()
-            if all(families[family] for family in wanted)
-        } | {"All": list(known), "SHAP and VIF": screened}
+        ranking = _ranking(known, few, target)
+        screened = screening.independent(few, ranking.index[:MOST_SCREENED].to_list())
+        groups = _groups(inputs, known.columns) | {"All": list(known), SCREENED: screened}
 
         def predict(task: tuple[str, str]) -> pd.DataFrame:
             group, learner = task
-            x, asked = known[groups[group]], new[groups[group]].to_numpy()
-            model = (
-                LEARNERS[learner](0).fit(x.to_numpy(), target)
-                if learner in LEARNERS
-                else forecaster.fit_trees(x, target)
-            )
-            return tested.assign(fold=group, model=learner, predicted=model.predict(asked))
+            model = _fit(learner, known[groups[group]], target)
+            predicted = model.predict(new[groups[group]].to_numpy())
+            return tested.assign(fold=group, model=learner, predicted=predicted)
 
-        tasks = [(group, "LightGBM") for group in groups] + [
-            ("SHAP and VIF", name) for name in LEARNERS
-        ]
+        tasks = [(group, "LightGBM") for group in groups] + [(SCREENED, name) for name in LEARNERS]
         held_out = pd.concat(evaluation.in_parallel(predict, tasks, "Comparing feature groups"))
-        table = (
-            table.assign(kept=table.index.isin(screened)).rename(label_of).rename_axis("feature")
-        )
+        ranking["kept"] = ranking.index.isin(screened)
         return Result(
             scores=scores.forecast_scores(held_out, ["fold", "model"]),
-            screening=table.reset_index(),
+            screening=ranking.rename(label_of).rename_axis("feature").reset_index(),
             facts={"unavailable": [name for name in GROUPS if name not in groups]},
         )
+
+
+def _ranking(known: pd.DataFrame, few: pd.DataFrame, target: pd.Series) -> pd.DataFrame:
+    """Four measures of each feature, best by SHAP first. The slow ones see only a `few` rows."""
+    trees = forecaster.fit_trees(known, target)
+    shap, _ = attribution.shap_values(trees, few.iloc[::6].set_axis(trees.feature_name(), axis=1))
+    measures = {
+        "correlation": known.corrwith(target),
+        "vif": screening.variance_inflation(few),
+        "importance": screening.forest_importance(few, target[few.index]),
+        "mean_abs_shap": shap.abs().mean().set_axis(known.columns),
+    }
+    return pd.DataFrame(measures).sort_values("mean_abs_shap", ascending=False)
+
+
+def _groups(inputs: forecaster.Inputs, features: pd.Index) -> dict[str, list[str]]:
+    """The features of each group that the dataset can supply. All have lags and the calendar."""
+    families = {name: list(tables) for name, tables in inputs.families.items() if name != "lags"}
+    families["land"] = LAND
+    always = features.difference([name for names in families.values() for name in names])
+    groups = {}
+    for group, wanted in GROUPS.items():
+        if all(families[family] for family in wanted):
+            added = [name for family in wanted for name in families[family] if name in features]
+            groups[group] = [*always, *added]
+    return groups
+
+
+def _fit(learner: str, rows: pd.DataFrame, target: pd.Series) -> Any:
+    if learner in LEARNERS:
+        return LEARNERS[learner](0).fit(rows.to_numpy(), target)
+    return forecaster.fit_trees(rows, target)

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pmviz.data import grids
 from pmviz.errors import PmvizError
-from pmviz.modelling import evaluation, learners
+from pmviz.modelling import evaluation, learners, neighbours
 from pmviz.modelling.learners import Boosting
 from pmviz.store import Result
 from pmviz.studies.stations import panels
@@ -35,18 +34,64 @@ class Clock:
     def leads(self) -> range:
         return range(1, self.spans[-1].stop)
 
+    @property
+    def hourly(self) -> bool:
+        return self.a_day > 1
+
+    @property
+    def a_year(self) -> int:
+        return 365 * self.a_day
+
+    def duration(self, steps: np.ndarray) -> pd.TimedeltaIndex:
+        return pd.to_timedelta(steps, "h" if self.hourly else "D")
+
 
 CLOCKS = {
     "hourly": Clock(
-        "h",
-        72,
-        (range(1, 4), range(4, 9), range(9, 17), range(17, 25)),
-        (1, 3, 6, 12, 24, 48),
-        (6, 24, 72),
-        24,
+        unit="h",
+        history=72,
+        spans=(range(1, 4), range(4, 9), range(9, 17), range(17, 25)),
+        lags=(1, 3, 6, 12, 24, 48),
+        windows=(6, 24, 72),
+        a_day=24,
     ),
-    "daily": Clock("days", 14, (range(1, 2), range(2, 4)), (1, 2), (3, 14), 1),
+    "daily": Clock(
+        unit="days",
+        history=14,
+        spans=(range(1, 2), range(2, 4)),
+        lags=(1, 2),
+        windows=(3, 14),
+        a_day=1,
+    ),
 }
+_FAMILIES = {
+    "weather": WEATHER,
+    "fire": ["fire_power"],
+    "others": [*list(POLLUTANTS)[1:], "chemistry"],
+}
+
+
+def _lags(pm25: pd.DataFrame, clock: Clock) -> dict[str, pd.DataFrame]:
+    ago = {f"pm25, {lag} {clock.unit} ago": pm25.shift(lag) for lag in clock.lags}
+    means = {f"pm25, mean of {n} {clock.unit}": pm25.rolling(n, 1).mean() for n in clock.windows}
+    return {"pm25": pm25, **ago, **means}
+
+
+def _lately(name: str, table: pd.DataFrame, clock: Clock) -> dict[str, pd.DataFrame]:
+    short, long = clock.windows[0], clock.windows[-1]
+    return {
+        name: table,
+        f"{name}, mean of {short} {clock.unit}": table.rolling(short, 1).mean(),
+        f"{name}, against its longer mean": table - table.rolling(long, 1).mean(),
+        f"{name}, change in a day": table - table.shift(clock.a_day),
+    }
+
+
+def _around(table: pd.DataFrame, closeness: np.ndarray) -> pd.DataFrame:
+    """At each site, a mean of the sites that report, in which the close ones count most."""
+    total = table.fillna(0).to_numpy() @ closeness
+    weight = table.notna().to_numpy() @ closeness
+    return pd.DataFrame(total / np.where(weight > 0.01, weight, np.nan), table.index)
 
 
 class Inputs:
@@ -55,93 +100,49 @@ class Inputs:
     def __init__(self, sites: pd.DataFrame, readings: pd.DataFrame, cadence: str) -> None:
         self.sites, self.clock = sites, CLOCKS[cadence]
         panel = panels.panel(sites, readings, cadence)
-        self.observed, self.times = panel["pm25"].to_numpy(), panel["pm25"].index
-        clock, pm25 = self.clock, panel["pm25"]
-        km = grids.great_circle_km(
-            sites[["lat"]].to_numpy(),
-            sites[["lon"]].to_numpy(),
-            sites["lat"].to_numpy(),
-            sites["lon"].to_numpy(),
-        )
-        closeness = np.exp(-km / 50).astype("float32")
-
-        def around(table: pd.DataFrame) -> pd.DataFrame:
-            near = table.fillna(0).to_numpy() @ closeness, table.notna().to_numpy() @ closeness
-            return pd.DataFrame(near[0] / np.where(near[1] > 0.01, near[1], np.nan), table.index)
-
-        def lately(name: str, table: pd.DataFrame) -> dict[str, pd.DataFrame]:
-            short, day = clock.windows[0], clock.a_day
-            return {
-                name: table,
-                f"{name}, mean of {short} {clock.unit}": table.rolling(short, 1).mean(),
-                f"{name}, against its longer mean": table
-                - table.rolling(clock.windows[-1], 1).mean(),
-                f"{name}, change in a day": table - table.shift(day),
-            }
-
-        lags = {"pm25": pm25} | {
-            f"pm25, {lag} {clock.unit} ago": pm25.shift(lag) for lag in clock.lags
-        }
-        lags |= {
-            f"pm25, mean of {w} {clock.unit}": pm25.rolling(w, 1).mean() for w in clock.windows
-        }
-        lags["pm25, around the site"] = around(pm25)
-        self.families: dict[str, dict[str, pd.DataFrame]] = {"lags": lags}
-        members = {
-            "weather": WEATHER,
-            "fire": ["fire_power"],
-            "others": [*list(POLLUTANTS)[1:], "chemistry"],
-        }
-        for family, names in members.items():
-            derived = [lately(name, around(panel[name])) for name in names if name in panel]
-            self.families[family] = {
-                name: table for tables in derived for name, table in tables.items()
-            }
+        pm25 = panel["pm25"]
+        self.observed, self.times = pm25.to_numpy(), pm25.index
+        closeness = np.exp(-neighbours.distances(sites, sites) / 50).astype("float32")
+        lags = _lags(pm25, self.clock) | {"pm25, around the site": _around(pm25, closeness)}
+        self.families = {"lags": lags}
+        for family, names in _FAMILIES.items():
+            self.families[family] = {}
+            for name in filter(panel.__contains__, names):
+                self.families[family] |= _lately(name, _around(panel[name], closeness), self.clock)
         self._features = {n: t for family in self.families.values() for n, t in family.items()}
 
     def correct_chemistry(self, until: int) -> None:
         """Rescale the chemistry model to the stations, by a line fitted before step `until`."""
         if (raw := self._features.get("chemistry")) is not None:
-            pairs = pd.DataFrame(
-                {"x": raw.to_numpy()[:until].ravel(), "y": self.observed[:until].ravel()}
-            ).dropna()
+            modelled, measured = raw.to_numpy()[:until].ravel(), self.observed[:until].ravel()
+            pairs = pd.DataFrame({"x": modelled, "y": measured}).dropna()
             slope, offset = np.polyfit(pairs["x"], pairs["y"], 1)
             self._features["chemistry"] = offset + slope * raw
 
-    def rows(self, step: np.ndarray, site: np.ndarray, lead: np.ndarray) -> pd.DataFrame:
-        valid = self.times[step] + pd.to_timedelta(lead, "h" if self.clock.a_day > 1 else "D")
+    def of(self, cases: pd.DataFrame) -> pd.DataFrame:
+        """A row of features for each case."""
+        step, site, lead = (cases[name].to_numpy() for name in ("step", "site", "lead"))
         land = {name: self.sites[name].to_numpy()[site] for name in LAND}
-        calendar = panels.cycles(valid, self.clock.a_day > 1)
-        return (
-            panels.rows_at(self._features, step, site)
-            .assign(Lead=lead, **calendar, **land)
-            .astype("float32")
-        )
+        calendar = panels.cycles(self.times[step] + self.clock.duration(lead), self.clock.hourly)
+        rows = panels.rows_at(self._features, step, site)
+        return rows.assign(Lead=lead, **calendar, **land).astype("float32")
 
     def cases(self, steps: range, leads: range, most: int | None = None) -> pd.DataFrame:
         """`step`, `site` and `lead` with the value now and its outcome, both within `steps`."""
         issued = np.array(steps[: max(0, len(steps) - leads[-1])])
         shape = len(issued), self.observed.shape[1], len(leads)
         count = int(np.prod(shape))
-        picked = (
-            np.sort(np.random.default_rng(0).choice(count, most, False))
-            if most and count > most
-            else np.arange(count)
-        )
+        if most and count > most:
+            picked = np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+        else:
+            picked = np.arange(count)
         when, site, ahead = np.unravel_index(picked, shape) if count else np.zeros((3, 0), int)
         return self.outcomes(issued[when].astype(int), site, np.array(leads)[ahead])
 
     def outcomes(self, step: np.ndarray, site: np.ndarray, lead: np.ndarray) -> pd.DataFrame:
-        table = {"step": step, "site": site, "lead": lead, "now": self.observed[step, site]}
-        return (
-            pd.DataFrame(table)
-            .assign(pm25=self.observed[step + lead, site])
-            .dropna()
-            .reset_index(drop=True)
-        )
-
-    def of(self, cases: pd.DataFrame) -> pd.DataFrame:
-        return self.rows(*(cases[name].to_numpy() for name in ("step", "site", "lead")))
+        now, later = self.observed[step, site], self.observed[step + lead, site]
+        cases = pd.DataFrame({"step": step, "site": site, "lead": lead, "now": now, "pm25": later})
+        return cases.dropna().reset_index(drop=True)
 
 
 def fit_trees(rows: pd.DataFrame, target: pd.Series) -> Any:
@@ -155,9 +156,8 @@ def fit_line(rows: pd.DataFrame, target: pd.Series) -> pd.DataFrame:
     from sklearn.linear_model import Ridge
 
     mean, spread = rows.mean().fillna(0), rows.std().replace(0, 1).fillna(1)
-    ridge = Ridge(alpha=0.002 * len(rows) + 10).fit(
-        ((rows - mean) / spread).fillna(0).astype(float), target
-    )
+    standard = ((rows - mean) / spread).fillna(0).astype(float)
+    ridge = Ridge(alpha=0.002 * len(rows) + 10).fit(standard, target)
     table = {
         "feature": rows.columns,
         "mean": mean.to_numpy(),
@@ -167,10 +167,8 @@ def fit_line(rows: pd.DataFrame, target: pd.Series) -> pd.DataFrame:
 
 
 def predict_line(line: pd.DataFrame, rows: pd.DataFrame) -> np.ndarray:
-    return (
-        np.nan_to_num(rows.to_numpy() - line["mean"].to_numpy()) @ line["slope"].to_numpy()
-        + line["intercept"].iloc[0]
-    )
+    centred = np.nan_to_num(rows.to_numpy() - line["mean"].to_numpy())
+    return centred @ line["slope"].to_numpy() + line["intercept"].iloc[0]
 
 
 def fit(inputs: Inputs, steps: range) -> dict[str, Any]:
@@ -201,13 +199,8 @@ def predict(model: Result, inputs: Inputs, cases: pd.DataFrame) -> np.ndarray:
     def of_span(span: range) -> pd.Series:
         own, line = cases[cases["lead"].isin(span)], model.table(f"line_{span.start}")
         rows = inputs.of(own)
-        trees = (
-            learners.load_lightgbm(model.model(f"trees_{span.start}")).predict(
-                rows.to_numpy(), num_threads=1
-            )
-            if len(own)
-            else 0
-        )
+        booster = learners.load_lightgbm(model.model(f"trees_{span.start}"))
+        trees = booster.predict(rows.to_numpy(), num_threads=1) if len(own) else 0
         damped = line["offset"].iloc[0] + line["damping"].iloc[0] * own["now"]
         return own["now"] + (predict_line(line, rows) + damped + trees) / 2
 

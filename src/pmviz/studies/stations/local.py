@@ -1,18 +1,19 @@
 """Does one model for each place beat one for all?"""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
+import xarray as xr
 
 from pmviz.data import grids
 from pmviz.errors import PmvizError, one_of
-from pmviz.modelling import evaluation, learners, neighbours, scores, splitters
-from pmviz.modelling.learners import Boosting
+from pmviz.modelling import evaluation, scores, splitters
+from pmviz.modelling.neighbours import PLACE_AND_DAY
 from pmviz.store import ClassMap, Result
 from pmviz.studies.base import Study
-from pmviz.studies.stations.base import OfStationDays, conditions, grid_rows
+from pmviz.studies.stations import blend, rivals
+from pmviz.studies.stations.base import OfStationDays, conditions, grid_rows, sites_of
 from pmviz.vocabulary.standards import DAILY_EDGES
 
 LEARNERS = {"forest": "Local forest", "lightgbm": "Local LightGBM", "xgboost": "Local XGBoost"}
@@ -20,13 +21,12 @@ HOLD_OUTS = {"site": "Sites", "city": "Whole cities"}
 GLOBAL, GLOBAL_XYT, IDW, BLEND = "Global", "Global with x, y, t", "Same-day IDW", "Blend"
 WITH_NEIGHBOURS = "Global with neighbours"
 BANDWIDTHS = ((25, 0.5), (25, 2), (100, 0.5), (100, 2))  # km and days
-DENSITY_KM = 30
 SHOWN_DAY = "2020-01-15"  # the surface that ships
 REACH_KM = 100
-_WHERE = ["lat", "lon", "day"]
-_GLOBAL = Boosting(trees=150, rate=0.1)
 _BANDWIDTH_ROWS = 60  # an inner fold
-_MOST_ROWS = 20_000  # for a global model
+
+Bandwidth = tuple[float, float]
+Fold = tuple[pd.DataFrame, pd.DataFrame]  # rows to fit on, and rows to check on
 
 
 @dataclass(frozen=True)
@@ -46,13 +46,35 @@ class Local(OfStationDays):
         if not (1 <= self.repeats <= 10 and 10 <= self.targets <= 100_000):
             raise PmvizError("Repeats must be from 1 to 10, and targets from 10 to 100,000.")
 
-    def estimator(self, bandwidth: tuple[float, float], learner: str | None = None) -> Any:
+    def estimator(self, bandwidth: Bandwidth, learner: str | None = None) -> Any:
         from pmviz.modelling.local import LocalTrees
 
         return LocalTrees(learner or self.learner, *bandwidth, self.weighted, self.non_local)
 
     def compute(self, *inputs: Result) -> Result:
         rows = self.days(*inputs)
+        models = [GLOBAL, *self._members, BLEND]
+        found = self._held_out(rows).dropna(subset=models)
+        held_out = found.melt(["fold", "seed", "pm25"], models, "model", "predicted")
+        by_repeat = scores.scores_by(held_out, ["fold", "model", "seed"])
+        without_site = found[found["fold"] == HOLD_OUTS["site"]]
+        bandwidth = without_site.groupby(["space_km", "time_days"]).size().idxmax()
+        return Result(
+            scores=scores.over_seeds(by_repeat, ["fold", "model"]),
+            sites=sites_of(rows).join(self._by_site(without_site), on="site"),
+            facts={
+                "bandwidth": list(map(float, bandwidth)),
+                "worst_day": str(rows.groupby("time")["pm25"].mean().idxmax().date()),
+            },
+        )
+
+    @property
+    def _members(self) -> list[str]:
+        """The models that are blended."""
+        return [GLOBAL_XYT, WITH_NEIGHBOURS, IDW, LEARNERS[self.learner]]
+
+    def _held_out(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """The targets of every fold, with a column of estimates for each model."""
         tasks = [
             (group, repeat, split)
             for group in HOLD_OUTS
@@ -67,129 +89,63 @@ class Local(OfStationDays):
 
         def score_fold(task: tuple[str, int, splitters.Split]) -> pd.DataFrame:
             group, repeat, (train, test) = task
-            targets = rows.iloc[test].sample(min(self.targets, len(test)), random_state=repeat)
-            return self.predict(rows.iloc[train], targets, group).assign(
-                fold=HOLD_OUTS[group], seed=repeat
-            )
+            targets = evaluation.at_most(self.targets, rows.iloc[test], repeat)
+            found = self.predict(rows.iloc[train], targets, group)
+            return found.assign(fold=HOLD_OUTS[group], seed=repeat)
 
-        found = pd.concat(evaluation.in_parallel(score_fold, tasks, "Fitting local models"))
-        models = [GLOBAL, GLOBAL_XYT, WITH_NEIGHBOURS, IDW, LEARNERS[self.learner], BLEND]
-        found = found.dropna(subset=models)
-        held_out = found.melt(["fold", "seed", "pm25"], models, "model", "predicted")
-        by_repeat = scores.scores_by(held_out, ["fold", "model", "seed"])
-        own = found[found["fold"] == HOLD_OUTS["site"]]
-        rmse = own[models].sub(own["pm25"], axis="index").pow(2).groupby(own["site"]).mean() ** 0.5
-        sites = (
-            rows.groupby("site")[["name", "lat", "lon"]]
-            .first()
-            .join(
-                [
-                    (rmse[LEARNERS[self.learner]] - rmse[GLOBAL_XYT]).rename("local_less_global"),
-                    own.groupby("site")["leading"].agg(lambda names: names.mode().iloc[0]),
-                ]
-            )
-        )
-        bandwidth = own.groupby(["space_km", "time_days"]).size().idxmax()
-        return Result(
-            scores=scores.over_seeds(by_repeat, ["fold", "model"]),
-            sites=sites.reset_index(),
-            facts={
-                "bandwidth": list(map(float, bandwidth)),
-                "worst_day": str(rows.groupby("time")["pm25"].mean().idxmax().date()),
-            },
-        )
+        return pd.concat(evaluation.in_parallel(score_fold, tasks, "Fitting local models"))
+
+    def _by_site(self, found: pd.DataFrame) -> pd.DataFrame:
+        """Local RMSE less global RMSE, and the feature that most often leads."""
+
+        def rmse(model: str) -> pd.Series:
+            return (found[model] - found["pm25"]).pow(2).groupby(found["site"]).mean() ** 0.5
+
+        gap = rmse(LEARNERS[self.learner]) - rmse(GLOBAL_XYT)
+        leading = found.groupby("site")["leading"].agg(lambda names: names.mode().iloc[0])
+        return pd.DataFrame({"local_less_global": gap, "leading": leading})
 
     def predict(self, train: pd.DataFrame, targets: pd.DataFrame, group: str) -> pd.DataFrame:
         """Every model's estimates. Bandwidths and the blend come from folds of `train` alone."""
-        inner = []
-        for fit_on, check_on in splitters.grouped_folds(train[group], 3).values():
-            check = train.iloc[check_on].sample(
-                min(self.targets // 2, len(check_on)), random_state=0
-            )
-            inner.append((train.iloc[fit_on], check))
-        columns = conditions(train) + _WHERE
-
-        def error(bandwidth: tuple[float, float]) -> float:
-            # The forest is far quicker than boosting, so it chooses for all three learners.
-            model = self.estimator(bandwidth, "forest")
-            few = [(known, check.head(_BANDWIDTH_ROWS)) for known, check in inner]
-            misses = [
-                model.fit(t[columns], t["pm25"]).predict(c[columns]) - c["pm25"] for t, c in few
-            ]
-            return float(pd.concat(misses).pow(2).mean())
-
-        bandwidth = min(BANDWIDTHS, key=error)
-        members = [GLOBAL_XYT, WITH_NEIGHBOURS, IDW, LEARNERS[self.learner]]
-        checked = pd.concat(self._members(*pair, bandwidth) for pair in inner).dropna(
-            subset=members
-        )
-        found = self._members(train, targets, bandwidth)
-        found[GLOBAL] = _global(train, targets, conditions(train))
-        found[BLEND] = _by_density(found, members) @ _blend_weights(checked, members)
+        inner = [
+            (train.iloc[fit_on], evaluation.at_most(self.targets // 2, train.iloc[check_on]))
+            for fit_on, check_on in splitters.grouped_folds(train[group], 3).values()
+        ]
+        bandwidth = self._best_bandwidth(inner, conditions(train) + PLACE_AND_DAY)
+        checked = pd.concat(self._estimates(known, check, bandwidth) for known, check in inner)
+        found = self._estimates(train, targets, bandwidth)
+        found[GLOBAL] = rivals.global_trees(train, targets, conditions(train))
+        found[BLEND] = blend.estimate(checked, found, self._members, favourite=IDW)
         return found.assign(space_km=bandwidth[0], time_days=bandwidth[1])
 
-    def _members(
-        self, train: pd.DataFrame, targets: pd.DataFrame, bandwidth: tuple[float, float]
+    def _best_bandwidth(self, inner: list[Fold], columns: list[str]) -> Bandwidth:
+        def error(bandwidth: Bandwidth) -> float:
+            # The forest is far quicker than boosting, so it chooses for all three learners.
+            model, misses = self.estimator(bandwidth, "forest"), []
+            for known, check in inner:
+                few = check.head(_BANDWIDTH_ROWS)
+                model.fit(known[columns], known["pm25"])
+                misses.append(model.predict(few[columns]) - few["pm25"])
+            return float(pd.concat(misses).pow(2).mean())
+
+        return min(BANDWIDTHS, key=error)
+
+    def _estimates(
+        self, train: pd.DataFrame, targets: pd.DataFrame, bandwidth: Bandwidth
     ) -> pd.DataFrame:
-        columns = conditions(train) + _WHERE
-        local, gains = (
-            self.estimator(bandwidth).fit(train[columns], train["pm25"]).explain(targets[columns])
-        )
-        # Training rows see their neighbours without their own site, and again without their city.
-        sample = train.sample(min(_MOST_ROWS // 2, len(train)), random_state=0)
-        seen = pd.concat(
-            _beside_neighbours(train, sample, km) for km in (0, neighbours.CITY_KM)
-        ).dropna(subset=IDW)
-        found = _beside_neighbours(train, targets, -1)
-        known = [name for name in found if name.startswith("gap_")] + [IDW, "nearest_km"]
-        correction = (
-            _global(seen.assign(pm25=seen["pm25"] - seen[IDW]), found, known, smooth=True)
-            if len(seen)
-            else 0
-        )
-        found[WITH_NEIGHBOURS] = found[IDW] + correction
-        found[GLOBAL_XYT] = _global(train, targets, columns)
-        return found.assign(**{LEARNERS[self.learner]: local}, leading=gains.idxmax(axis="columns"))
-
-
-def _global(
-    train: pd.DataFrame, targets: pd.DataFrame, columns: list[str], smooth: bool = False
-) -> np.ndarray:
-    sample = train.sample(min(_MOST_ROWS, len(train)), random_state=0)
-    settings = replace(_GLOBAL, trees=80, rate=0.05, least_leaf=100) if smooth else _GLOBAL
-    model = learners.lightgbm_regressor(settings, 0, extra_trees=smooth)
-    return model.fit(sample[columns].to_numpy(), sample["pm25"]).booster_.predict(
-        targets[columns].to_numpy()
-    )
-
-
-def _beside_neighbours(train: pd.DataFrame, rows: pd.DataFrame, beyond_km: float) -> pd.DataFrame:
-    """Rows with their neighbours' estimate, and how their own conditions differ from those."""
-    near = neighbours.same_day(train, rows, ["pm25", *conditions(train)], beyond_km)
-    gaps = (rows[conditions(train)] - near[conditions(train)]).add_prefix("gap_")
-    return rows.join(gaps).assign(**{IDW: near["pm25"], "nearest_km": near["nearest_km"]})
-
-
-def _by_density(rows: pd.DataFrame, members: list[str]) -> np.ndarray:
-    """Each member twice: weighted by how close the nearest station is, and by how far."""
-    close = np.exp(-rows[["nearest_km"]].to_numpy() / DENSITY_KM)
-    return np.hstack([rows[members].to_numpy() * close, rows[members].to_numpy() * (1 - close)])
-
-
-def _blend_weights(checked: pd.DataFrame, members: list[str]) -> np.ndarray:
-    """Non-negative weights that sum to one near stations and far from them, drawn towards IDW."""
-    from scipy.optimize import nnls
-
-    prior = np.tile([name == IDW for name in members], 2).astype(float)
-    if checked.empty:
-        return prior
-    design, observed = _by_density(checked, members), checked["pm25"].to_numpy()
-    size = np.linalg.norm(design @ prior - observed) + 1e-9
-    sums, pull = (
-        100 * size * np.kron(np.eye(2), np.ones(len(members))),
-        0.2 * size * np.eye(len(prior)),
-    )
-    return nnls(np.vstack([design, sums, pull]), np.r_[observed, sums @ prior, pull @ prior])[0]
+        """The targets, with a column for each member of the blend."""
+        columns = conditions(train) + PLACE_AND_DAY
+        model = self.estimator(bandwidth).fit(train[columns], train["pm25"])
+        local, gains = model.explain(targets[columns])
+        near = rivals.from_neighbours(train, targets)
+        estimates = {
+            IDW: near["idw"],
+            WITH_NEIGHBOURS: near["corrected"],
+            GLOBAL_XYT: rivals.global_trees(train, targets, columns),
+            LEARNERS[self.learner]: local,
+        }
+        leading = gains.idxmax(axis="columns")
+        return targets.assign(**estimates, nearest_km=near["nearest_km"], leading=leading)
 
 
 @dataclass(frozen=True)
@@ -210,39 +166,35 @@ class LocalDay(Study):
             rows, today = rows[rows["site"] != self.site], today[today["site"] == self.site]
         if today.empty:
             raise PmvizError(f"There is no reading here on {self.day}. Choose another day.")
+        bandwidth = tuple(scored.facts["bandwidth"])
         if self.site:
-            columns = conditions(rows) + _WHERE
-            model = self.run.estimator(tuple(scored.facts["bandwidth"])).fit(
-                rows[columns], rows["pm25"]
-            )
-            ((_, positions, weights),) = model.neighbourhoods(today[columns])
-            samples = rows.loc[
-                model.rows_.index[positions], ["site", "name", "lat", "lon", "time", "pm25"]
-            ]
-            facts = {
-                "predicted": model.predict(today[columns])[0],
-                "observed": today["pm25"].item(),
-            }
-            return Result(samples=samples.assign(weight=weights), facts=facts)
-        field = inputs[2].grid("grid")["pm25"].sel(time=[self.day])
-        cells = grid_rows(field, rows.drop_duplicates("site"), inputs[1], REACH_KM)
-        columns = conditions(cells) + _WHERE
-        model = self.run.estimator(tuple(scored.facts["bandwidth"]), "forest").fit(
-            rows[columns], rows["pm25"]
-        )
-        step = float(field["lon"][1] - field["lon"][0])
-        surface = grids.from_cells(
-            cells[["lat", "lon"]].assign(pm25=model.predict(cells[columns])), step
-        )
-        return Result(
-            map=ClassMap.of(surface["pm25"].to_numpy(), grids.bounds(surface), DAILY_EDGES)
-        )
+            return self._samples(rows, today, bandwidth)
+        _, background, grid = inputs
+        return self._surface(rows, grid.grid("grid")["pm25"], background, bandwidth)
+
+    def _samples(self, rows: pd.DataFrame, target: pd.DataFrame, bandwidth: Bandwidth) -> Result:
+        columns = conditions(rows) + PLACE_AND_DAY
+        model = self.run.estimator(bandwidth).fit(rows[columns], rows["pm25"])
+        ((_, positions, weights),) = model.neighbourhoods(target[columns])
+        shown = ["site", "name", "lat", "lon", "time", "pm25"]
+        samples = rows.loc[model.rows_.index[positions], shown]
+        facts = {"predicted": model.predict(target[columns])[0], "observed": target["pm25"].item()}
+        return Result(samples=samples.assign(weight=weights), facts=facts)
+
+    def _surface(
+        self, rows: pd.DataFrame, field: xr.DataArray, background: Result, bandwidth: Bandwidth
+    ) -> Result:
+        today = field.sel(time=[self.day])
+        cells = grid_rows(today, rows.drop_duplicates("site"), background, REACH_KM)
+        columns = conditions(cells) + PLACE_AND_DAY
+        model = self.run.estimator(bandwidth, "forest").fit(rows[columns], rows["pm25"])
+        estimated = cells[["lat", "lon"]].assign(pm25=model.predict(cells[columns]))
+        surface = grids.from_cells(estimated, float(field["lon"][1] - field["lon"][0]))["pm25"]
+        return Result(map=ClassMap.of(surface.to_numpy(), grids.bounds(surface), DAILY_EDGES))
 
 
 def usual(dataset: str, learner: str = "forest") -> Local:
     """The stored runs. A booster takes ten times as long for a target, so it gets fewer."""
-    return (
-        Local(dataset)
-        if learner == "forest"
-        else Local(dataset, learner=learner, repeats=1, targets=100)
-    )
+    if learner == "forest":
+        return Local(dataset)
+    return Local(dataset, learner=learner, repeats=1, targets=100)

@@ -10,17 +10,12 @@ MOST_VALUES = 3_000_000  # times × sites; each feature is a table of this size
 
 def panel(sites: pd.DataFrame, readings: pd.DataFrame, cadence: str) -> dict[str, pd.DataFrame]:
     """Every step is present, so shifting by a row is shifting by a step."""
-    times = pd.date_range(
-        readings["time"].min(), readings["time"].max(), freq="h" if cadence == "hourly" else "D"
-    )
+    step = "h" if cadence == "hourly" else "D"
+    times = pd.date_range(readings["time"].min(), readings["time"].max(), freq=step)
     if len(times) * len(sites) > MOST_VALUES:
         raise PmvizError(f"This is over {MOST_VALUES:,} site-steps. Choose fewer sites or days.")
-    wide = (
-        readings.set_index(["time", "site"])
-        .astype("float32")
-        .dropna(axis="columns", how="all")
-        .unstack()
-    )
+    values = readings.set_index(["time", "site"]).astype("float32")
+    wide = values.dropna(axis="columns", how="all").unstack()
     return {
         name: wide[name].reindex(index=times, columns=sites["site"])
         for name in wide.columns.levels[0]

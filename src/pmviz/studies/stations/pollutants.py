@@ -49,37 +49,17 @@ class Pollutants(OfStations):
         hourly = self.about.cadence == "hourly"
         panel = panels.panel(sites, readings, self.about.cadence)
         features = _features(panel, "h" if hourly else "days")
-        times, cut = panel["pm25"].index, round(0.8 * len(panel["pm25"]))
 
         def study(pollutant: str) -> dict[str, pd.DataFrame]:
-            values, random = panel[pollutant].to_numpy(), np.random.default_rng(0)
-            before = np.vstack([np.full_like(values[:1], np.nan), values[:-1]])
-            usable = np.argwhere(~np.isnan(values + before))
-            sets = []
-            for part, most in (
-                (usable[:, 0] < cut, TRAINING_ROWS),
-                (usable[:, 0] >= cut, TEST_ROWS),
-            ):
-                step, site = usable[np.sort(random.permutation(np.flatnonzero(part))[:most])].T
-                rows = panels.rows_at(features, step, site).assign(
-                    Site=site, **panels.cycles(times[step], hourly)
-                )
-                sets.append(rows.assign(pm25=values[step, site], before=before[step, site]))
-            if len(sets[0]) < 100 or len(sets[1]) < 10:
+            train, test = _earlier_and_later(panel[pollutant], features, hourly)
+            if len(train) < 100 or len(test) < 10:
                 return {}
-            return {
-                name: table.assign(fold=POLLUTANTS[pollutant])
-                for name, table in _study(*sets).items()
-            }
+            label = POLLUTANTS[pollutant]
+            return {name: table.assign(fold=label) for name, table in _study(train, test).items()}
 
-        found = list(
-            filter(
-                None,
-                evaluation.in_parallel(
-                    study, [p for p in POLLUTANTS if p in panel], "Modelling pollutants"
-                ),
-            )
-        )
+        measured = [name for name in POLLUTANTS if name in panel]
+        studied = evaluation.in_parallel(study, measured, "Modelling pollutants")
+        found = [own for own in studied if own]
         if not found:
             raise PmvizError("This needs over a hundred readings that follow one another.")
         tables = {
@@ -96,22 +76,57 @@ def _features(panel: dict[str, pd.DataFrame], unit: str) -> dict[str, pd.DataFra
         features |= {f"{name}, {lag} {unit} ago": panel[name].shift(lag) for lag in LAGS}
     for first, second in (("t2m", "wind_speed"), ("dew_point", "wind_speed"), ("t2m", "humidity")):
         if first in panel and second in panel:
-            features[f"{label_of(first)} × {label_of(second).lower()}"] = (
-                panel[first] * panel[second]
-            )
+            label = f"{label_of(first)} × {label_of(second).lower()}"
+            features[label] = panel[first] * panel[second]
     return features
+
+
+def _earlier_and_later(
+    readings: pd.DataFrame, features: dict[str, pd.DataFrame], hourly: bool
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Rows from the first four fifths of the time and from the rest, each with the value before."""
+    values, before = readings.to_numpy(), readings.shift().to_numpy()
+    usable, random = np.argwhere(~np.isnan(values + before)), np.random.default_rng(0)
+
+    def sample(among: np.ndarray, most: int) -> pd.DataFrame:
+        picked = np.sort(random.permutation(np.flatnonzero(among))[:most])
+        step, site = usable[picked].T
+        calendar = panels.cycles(readings.index[step], hourly)
+        rows = panels.rows_at(features, step, site).assign(Site=site, **calendar)
+        return rows.assign(pm25=values[step, site], before=before[step, site])
+
+    earlier = usable[:, 0] < round(0.8 * len(readings))
+    return sample(earlier, TRAINING_ROWS), sample(~earlier, TEST_ROWS)
+
+
+def _screen(features: pd.DataFrame, target: pd.Series) -> tuple[list[str], pd.DataFrame]:
+    """The features to keep, and how far each one got."""
+    every, distinct = features.columns, screening.uncorrelated(features, target)
+    importance = screening.forest_importance(features[distinct], target)
+    count = max(LEAST_KEPT, math.ceil(KEPT_SHARE * len(distinct)))
+    kept = importance.nlargest(count).index.to_list()
+    stages = {
+        "feature": every.map(label_of),
+        "after_correlation": every.isin(distinct),
+        "after_importance": every.isin(kept),
+        "importance": importance.reindex(every).to_numpy(),
+    }
+    return kept, pd.DataFrame(stages)
+
+
+def _leaking(rows: pd.DataFrame, kept: list[str]) -> np.ndarray:
+    """With the published study's two features, both built from the value to be predicted."""
+    wind = rows.get("wind_speed", pd.Series(1.0, rows.index)) + 0.1
+    other = rows.filter(regex="^(no2|pm25), 1 ").iloc[:, -1].fillna(0)
+    return np.column_stack([rows[kept], rows["pm25"] / wind, 0.6 * rows["pm25"] + 0.4 * other])
 
 
 def _study(train: pd.DataFrame, test: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """One pollutant, whose values are in the column `pm25`. Training rows are in time order."""
     from sklearn.model_selection import RandomizedSearchCV, TimeSeriesSplit
 
-    every, target = train.columns.drop(["pm25", "before"]), train["pm25"]
-    distinct = screening.uncorrelated(train[every], target)
-    importance = screening.forest_importance(train[distinct], target)
-    kept = importance.nlargest(
-        max(LEAST_KEPT, math.ceil(KEPT_SHARE * len(distinct)))
-    ).index.to_list()
+    target = train["pm25"]
+    kept, stages = _screen(train.drop(columns=["pm25", "before"]), target)
     x, new = train[kept].to_numpy(), test[kept].to_numpy()
 
     predicted = {PERSISTENCE: test["before"]}
@@ -121,31 +136,20 @@ def _study(train: pd.DataFrame, test: pd.DataFrame) -> dict[str, pd.DataFrame]:
         )
         predicted[f"{name}, tuned"] = search.fit(x, target).predict(new)
         predicted[name] = model.fit(x, target).predict(new)
+    # The last model, gradient boosting, is the one that is explained and shown the leak.
     booster = search.best_estimator_.booster_
     sample = pd.DataFrame(new[:: math.ceil(len(new) / 1000)], columns=booster.feature_name())
     shap = attribution.shap_values(booster, sample)[0].set_axis(kept, axis="columns")
+    predicted[LEAKING] = model.fit(_leaking(train, kept), target).predict(_leaking(test, kept))
 
-    def leaking(rows: pd.DataFrame) -> np.ndarray:
-        """The published study's two features, both built from the value to be predicted."""
-        wind = rows.get("wind_speed", pd.Series(1.0, rows.index)) + 0.1
-        other = rows.filter(regex="^(no2|pm25), 1 ").iloc[:, -1].fillna(0)
-        return np.column_stack([rows[kept], rows["pm25"] / wind, 0.6 * rows["pm25"] + 0.4 * other])
-
-    predicted[LEAKING] = model.fit(leaking(train), target).predict(leaking(test))
     held_out = pd.concat(
         test[["pm25"]].assign(model=name, predicted=p) for name, p in predicted.items()
     )
     level = target.quantile(EPISODE_QUANTILE)
-    stages = {
-        "feature": every.map(label_of),
-        "after_correlation": every.isin(distinct),
-        "after_importance": every.isin(kept),
-    }
+    episodes = held_out[held_out["pm25"] > level]
     return {
         "scores": scores.scores_by(held_out, ["model"]),
-        "episodes": scores.scores_by(held_out[held_out["pm25"] > level], ["model"]).assign(
-            above=level
-        ),
-        "screening": pd.DataFrame(stages).assign(importance=importance.reindex(every).to_numpy()),
+        "episodes": scores.scores_by(episodes, ["model"]).assign(above=level),
+        "screening": stages,
         "attribution": attribution.importance(shap.rename(columns=label_of)),
     }
