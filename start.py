@@ -48,9 +48,8 @@ def main(arguments: list[str]) -> int:
         return subprocess.call([PYTHON, "-m", "pmviz", *arguments])
     if not shutil.which("chromium"):
         subprocess.call([PYTHON, "-m", "playwright", "install", "chromium"])
-    return subprocess.call(
-        [PYTHON, "-m", "pytest", "-n", "2", "--dist", "loadfile", *arguments[1:]], cwd=ROOT
-    )
+    pytest = [str(PYTHON), "-m", "pytest", "-n", "2", "--dist", "loadfile"]
+    return subprocess.call([*pytest, *arguments[1:]], cwd=ROOT)
 
 
 if __name__ == "__main__":

@@ -131,9 +131,8 @@ def test_the_ensemble_takes_an_imported_grid_and_shifts_to_stations(deep, tmp_pa
     library.remove("grid"), library.remove("monitor")
     rmse, weights = result.table("scores").set_index("model")["rmse"], result.table("weights")
     assert rmse["Persistence"] == pytest.approx(40) and rmse["Ensemble"] < 10
-    assert (weights["weight"] * weights["rmse"]).std() < 1e-6 and weights[
-        "weight"
-    ].sum() == pytest.approx(1)
+    assert (weights["weight"] * weights["rmse"]).std() < 1e-6
+    assert weights["weight"].sum() == pytest.approx(1)
     assert result.table("scores").set_index("model").at[SHIFTED, "bias"] == pytest.approx(9, abs=1)
 
 

@@ -41,11 +41,8 @@ def _described(field: xr.DataArray) -> xr.DataArray:
 
 
 def to_netcdf(field: xr.DataArray, provenance: Provenance) -> bytes:
-    grid = (
-        _described(field)
-        .to_dataset()
-        .assign_attrs(Conventions="CF-1.10", **_notes(field, provenance))
-    )
+    grid = _described(field).to_dataset()
+    grid = grid.assign_attrs(Conventions="CF-1.10", **_notes(field, provenance))
     encoding = {axis: {"_FillValue": None} for axis in _AXES} | {field.name: {"zlib": True}}
     with NETCDF_LOCK:
         return bytes(grid.to_netcdf(engine="netcdf4", encoding=encoding))
@@ -58,8 +55,7 @@ def to_geotiff(field: xr.DataArray, provenance: Provenance) -> bytes:
 
     raster = _described(field).sortby("lat", ascending=False).rename(lat="y", lon="x")
     raster = raster.rio.write_crs(4326).rio.write_nodata(float("nan"))
+    tags = _notes(field, provenance)
     with MemoryFile() as file:
-        raster.rio.to_raster(
-            file.name, driver="GTiff", compress="deflate", tags=_notes(field, provenance)
-        )
+        raster.rio.to_raster(file.name, driver="GTiff", compress="deflate", tags=tags)
         return file.read()

@@ -14,6 +14,8 @@ from pmviz.vocabulary.columns import column
 
 WIDTH = 640
 _DASHES = {"solid": "", "dash": "7 4", "dot": "2 3", "dashdot": "7 3 2 3", "longdash": "13 4"}
+_BORDER = 'stroke="#555" stroke-width=".3"'
+_CHOSEN_BORDER = 'stroke="#000" stroke-width="1.6"'
 
 
 def _svg(title: str, height: float, parts: list[str]) -> str:
@@ -36,10 +38,10 @@ def draw(chart: Bars | Lines) -> str:
 def _bars(chart: Bars) -> str:
     left, spec, parts = 190, column(chart.values.name), []
     scale = (WIDTH - left - 50) / (chart.values.max() or 1)
-    for row, ((label, value), colour) in enumerate(
-        zip(chart.values.items(), chart.colours, strict=True)
-    ):
-        y, length = 22 + 16 * row, 0 if math.isnan(value) else value * scale
+    bars = zip(chart.values.items(), chart.colours, strict=True)
+    for row, ((label, value), colour) in enumerate(bars):
+        y = 22 + 16 * row
+        length = 0 if math.isnan(value) else value * scale
         parts += [
             _text(left - 6, y + 10, label, "end"),
             f'<rect x="{left}" y="{y}" width="{length:.1f}" height="12" fill="{colour}"/>',
@@ -48,13 +50,18 @@ def _bars(chart: Bars) -> str:
     return _svg(f"{chart.title}: {spec.label}", 26 + 16 * len(chart.values), parts)
 
 
+def _ticks(highest: float) -> np.ndarray:
+    """From zero to at least `highest`, in up to four round steps."""
+    steps = (digit * 10**power for power in range(-1, 5) for digit in (1, 2, 5))
+    step = next(step for step in steps if step >= highest / 4)
+    return np.arange(0, highest + step, step)
+
+
 def _lines(chart: Lines) -> str:
     left, right, top, bottom = 30, WIDTH - 175, 26, 150
     table, parts = chart.table, []
     xs = pd.Series(np.linspace(left, right, len(table)), table.index)
-    highest = np.nanmax(table.to_numpy())
-    step = next(s * 10**p for p in range(-1, 5) for s in (1, 2, 5) if s * 10**p >= highest / 4)
-    ticks = np.arange(0, highest + step, step)
+    ticks = _ticks(np.nanmax(table.to_numpy()))
 
     def y_of(value: float) -> float:
         return bottom - value / ticks[-1] * (bottom - top)
@@ -68,18 +75,14 @@ def _lines(chart: Lines) -> str:
         x = xs[milestone.year]
         parts.append(f'<path d="M{x:.1f} {top}V{bottom}" stroke="#999"/>')
         parts.append(_text(x + 3, bottom - 4 - 12 * number, milestone.name))
-    for row, ((name, values), (colour, dash)) in enumerate(
-        zip(table.items(), chart.styles(), strict=True)
-    ):
-        points = " ".join(
-            f"{xs[at]:.1f},{y_of(value):.1f}" for at, value in values.dropna().items()
-        )
+    lines = zip(table.items(), chart.styles(), strict=True)
+    for row, ((name, values), (colour, dash)) in enumerate(lines):
+        points = " ".join(f"{xs[at]:.1f},{y_of(v):.1f}" for at, v in values.dropna().items())
         dashes = _DASHES.get(dash, "1 5")
         style = f'fill="none" stroke="{colour}" stroke-width="2" stroke-dasharray="{dashes}"'
         y = top + 15 * row
-        parts.append(
-            f'<polyline points="{points}" {style}/><path d="M{right + 12} {y}h24" {style}/>'
-        )
+        parts.append(f'<polyline points="{points}" {style}/>')
+        parts.append(f'<path d="M{right + 12} {y}h24" {style}/>')
         parts.append(_text(right + 40, y + 4, name))
     return _svg(f"{chart.title} ({chart.unit})", bottom + 20, parts)
 
@@ -93,32 +96,30 @@ def country_map(values: pd.Series, scale: Scale, world: str, chosen: str | None 
     shades = dict(zip(values.index, scale.classify(values.to_numpy(float)), strict=True))
     shapes, paths = outlines.display_features(world), []
     for code in sorted(shapes, key=lambda code: code == chosen):
-        geometry = shapes[code]["geometry"]
-        polygons = (
-            geometry["coordinates"]
-            if geometry["type"] == "MultiPolygon"
-            else [geometry["coordinates"]]
-        )
-        rings = [(np.array(ring) - centre) * stretch for polygon in polygons for ring in polygon]
+        rings = [(np.array(ring) - centre) * stretch for ring in _rings(shapes[code]["geometry"])]
         path = "".join(_ring(ring, height) for ring in rings)
         fill = (maps.NO_DATA, *scale.colours)[shades.get(code, 0)]
-        edge = (
-            'stroke="#000" stroke-width="1.6"'
-            if code == chosen
-            else 'stroke="#555" stroke-width=".3"'
-        )
+        edge = _CHOSEN_BORDER if code == chosen else _BORDER
         paths.append(f'<path d="{path}" fill="{fill}" fill-rule="evenodd" {edge}/>' if path else "")
     box = f"{-WIDTH / 2} {-height / 2} {WIDTH} {height}"
-    parts = [
-        f'<svg y="18" width="{WIDTH}" height="{height}" viewBox="{box}">{"".join(paths)}</svg>'
-    ]
-    legend = zip((*scale.colours, maps.NO_DATA), (*scale.labels, "Not listed"), strict=True)
-    for position, (colour, label) in enumerate(legend):
-        parts.append(
-            f'<rect x="{position * 70}" y="{height + 24}" width="12" height="10" fill="{colour}"/>'
-        )
-        parts.append(_text(position * 70 + 15, height + 33, label))
-    return _svg(scale.title, height + 38, parts)
+    land = f'<svg y="18" width="{WIDTH}" height="{height}" viewBox="{box}">{"".join(paths)}</svg>'
+    return _svg(scale.title, height + 38, [land, *_legend(scale, height + 24)])
+
+
+def _legend(scale: Scale, top: int) -> list[str]:
+    entries = zip((*scale.colours, maps.NO_DATA), (*scale.labels, "Not listed"), strict=True)
+    parts = []
+    for position, (colour, label) in enumerate(entries):
+        x = position * 70
+        parts.append(f'<rect x="{x}" y="{top}" width="12" height="10" fill="{colour}"/>')
+        parts.append(_text(x + 15, top + 9, label))
+    return parts
+
+
+def _rings(geometry: dict) -> list:
+    if geometry["type"] == "MultiPolygon":
+        return [ring for polygon in geometry["coordinates"] for ring in polygon]
+    return geometry["coordinates"]
 
 
 def _ring(points: np.ndarray, height: float) -> str:

@@ -24,15 +24,13 @@ class _ByPlace:
     def predict(self, X: pd.DataFrame) -> np.ndarray:
         predicted = np.empty(len(X))
         for month, positions in X.groupby(_months(X)).indices.items():
-            known = (
-                self.means_.loc[month]
-                if month in self.means_.index
-                else self.means_.groupby(["lat", "lon"]).mean()
-            )
-            places, wanted = known.index.to_frame(), X.iloc[positions]
-            predicted[positions] = self.surface(
-                grids.unit_vectors(places), known.to_numpy(float), grids.unit_vectors(wanted)
-            )
+            if month in self.means_.index:
+                known = self.means_.loc[month]
+            else:
+                known = self.means_.groupby(["lat", "lon"]).mean()
+            places = grids.unit_vectors(known.index.to_frame())
+            wanted = grids.unit_vectors(X.iloc[positions])
+            predicted[positions] = self.surface(places, known.to_numpy(float), wanted)
         return predicted
 
     def surface(self, places: np.ndarray, values: np.ndarray, wanted: np.ndarray) -> np.ndarray:

@@ -93,9 +93,7 @@ def most_similar(x: np.ndarray, target: np.ndarray, count: int) -> np.ndarray:
             distance += (x[row, feature] - target[feature]) ** 2
         if distance < distances[-1]:
             slot = np.searchsorted(distances, distance, side="right")
-            found[slot + 1 :], distances[slot + 1 :] = (
-                found[slot:-1].copy(),
-                distances[slot:-1].copy(),
-            )
+            found[slot + 1 :] = found[slot:-1].copy()
+            distances[slot + 1 :] = distances[slot:-1].copy()
             found[slot], distances[slot] = row, distance
     return found[found >= 0]

@@ -72,11 +72,8 @@ def density(held_out: pd.DataFrame, bins: int = 60) -> pd.DataFrame:
 def block_errors(held_out: pd.DataFrame) -> pd.DataFrame:
     """Each model's mean absolute error in each spatial block of each fold: the unit for tests."""
     errors = (held_out["predicted"] - held_out["pm25"]).abs()
-    return (
-        errors.groupby([held_out["fold"], spatial_blocks(held_out), held_out["model"]], sort=False)
-        .mean()
-        .unstack()
-    )
+    keys = [held_out["fold"], spatial_blocks(held_out), held_out["model"]]
+    return errors.groupby(keys, sort=False).mean().unstack()
 
 
 def paired_tests(errors: pd.DataFrame, reference: str) -> pd.DataFrame:
@@ -86,11 +83,8 @@ def paired_tests(errors: pd.DataFrame, reference: str) -> pd.DataFrame:
     gaps = errors.drop(columns=reference).sub(errors[reference], axis="index")
     p = gaps.apply(lambda gap: wilcoxon(gap).pvalue if gap.any() else 1.0).sort_values()
     adjusted = (p * np.arange(len(p), 0, -1)).cummax().clip(upper=1)
-    return (
-        pd.DataFrame({"mae_gap": gaps.mean(), "p_holm": adjusted})
-        .rename_axis("model")
-        .reset_index()
-    )
+    table = pd.DataFrame({"mae_gap": gaps.mean(), "p_holm": adjusted})
+    return table.rename_axis("model").reset_index()
 
 
 def zones_differ(errors: pd.Series) -> float | None:
@@ -108,12 +102,9 @@ def forecast_scores(held_out: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
         observed, error = rows["pm25"], rows["predicted"] - rows["pm25"]
         varies = observed.std() > 0 and rows["predicted"].std() > 0
         r = observed.corr(rows["predicted"]) if varies else np.nan
-        extra.append(
-            (r, error.sum() / observed.sum(), (error.abs() / observed)[observed >= 1].mean())
-        )
-    return scores_by(held_out, keys).join(
-        pd.DataFrame(extra, columns=["r", "percent_bias", "mape"])
-    )
+        mape = (error.abs() / observed)[observed >= 1].mean()
+        extra.append({"r": r, "percent_bias": error.sum() / observed.sum(), "mape": mape})
+    return scores_by(held_out, keys).join(pd.DataFrame(extra))
 
 
 def likeness(observed: np.ndarray, predicted: np.ndarray) -> dict[str, float]:

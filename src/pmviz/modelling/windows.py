@@ -18,11 +18,8 @@ class Windows:
         self.mean = np.nan_to_num(np.nanmean(sample, axis=(0, 2, 3)))[:, None, None]
         spread = np.nanstd(sample, axis=(0, 2, 3))
         self.spread = np.where(spread > 0, spread, 1)[:, None, None].astype("float32")
-        self.size, self.channels, self.cells = (
-            float(self.spread[0, 0, 0]),
-            fields.shape[1],
-            fields[0, 0].size,
-        )
+        self.size = float(self.spread[0, 0, 0])  # µg/m³ in one unit of a network's output
+        self.channels, self.cells = fields.shape[1], fields[0, 0].size
 
     def issues(self, steps: range) -> np.ndarray:
         """Those with a whole history, and with every outcome inside `steps`."""

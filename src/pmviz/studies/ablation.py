@@ -23,14 +23,12 @@ class Ablation(OfRun):
         }
         by_zone, summaries = [], []
         for model, kept in variants.items():
-            if kept:
-                held_out = self.held_out(rows, folds, kept, self.run.seeds)
-                seed_scores = scores.scores_by(held_out, ["fold", "seed"])
-                by_zone.append(
-                    scores.over_seeds(seed_scores.assign(model=model), ["fold", "model"])
-                )
-                summaries.append(
-                    scores.summarise(held_out, seed_scores).head(1).assign(model=model)
-                )
+            if not kept:
+                continue
+            held_out = self.held_out(rows, folds, kept, self.run.seeds)
+            seed_scores = scores.scores_by(held_out, ["fold", "seed"])
+            by_zone.append(scores.over_seeds(seed_scores.assign(model=model), ["fold", "model"]))
+            mean_of_zones = scores.summarise(held_out, seed_scores).head(1)
+            summaries.append(mean_of_zones.assign(model=model))
         summary = pd.concat(summaries)[["model", "r2", "r2_sd", "mae"]]
         return Result(scores=pd.concat(by_zone), summary=summary)

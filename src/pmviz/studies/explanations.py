@@ -41,8 +41,7 @@ class _OfModels(OfRun):
 
     def samples(self, rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
         return {
-            zone: own.sample(min(EXPLAINED_ROWS, len(own)), random_state=0)
-            for zone, own in self.zones(rows).items()
+            zone: evaluation.at_most(EXPLAINED_ROWS, own) for zone, own in self.zones(rows).items()
         }
 
 
@@ -54,16 +53,16 @@ class Explanations(_OfModels):
         samples = self.samples(table.table("rows"))
         shap = self.explain(run, list(samples.values()))
         views = {ALL_ZONES: pd.concat(samples.values())} | samples
-        summaries = {
-            "importance": lambda rows: attribution.importance(shap.loc[rows.index]),
-            "swarm": lambda rows: attribution.swarm(shap.loc[rows.index], rows),
-            "dependence": lambda rows: attribution.dependence(shap.loc[rows.index], rows),
-        }
+        importance, swarm, dependence = [], [], []
+        for zone, rows in views.items():
+            own = shap.loc[rows.index]
+            importance.append(attribution.importance(own).assign(fold=zone))
+            swarm.append(attribution.swarm(own, rows).assign(fold=zone))
+            dependence.append(attribution.dependence(own, rows).assign(fold=zone))
         return Result(
-            **{
-                name: pd.concat(summarise(rows).assign(fold=zone) for zone, rows in views.items())
-                for name, summarise in summaries.items()
-            }
+            importance=pd.concat(importance),
+            swarm=pd.concat(swarm),
+            dependence=pd.concat(dependence),
         )
 
 
@@ -84,10 +83,9 @@ class Dominance(_OfModels):
         leader = sizes.groupby([rows["lat"], rows["lon"]]).mean().idxmax(axis="columns")
         edges = tuple(np.arange(1, len(FEATURE_GROUPS)) - 0.5)
         shares = leader.value_counts(normalize=True).rename_axis("group")
+        classes = leader.map(FEATURE_GROUPS.index)
         return Result(
-            map=tables.draw(
-                table, leader.index.to_frame(), leader.map(FEATURE_GROUPS.index), edges, "last"
-            ),
+            map=tables.draw(table, leader.index.to_frame(), classes, edges, "last"),
             shares=shares.reset_index(name="share_of_places"),
         )
 

@@ -55,9 +55,8 @@ class Extremes(OfDataset):
     def compute(self, *inputs: Result) -> Result:
         if self.about.kind == "sites":
             return _from_sites(self.about, self.threshold, *inputs)
-        return Result(
-            countries=pd.concat([year.table("countries") for year in inputs], ignore_index=True)
-        )
+        years = [year.table("countries") for year in inputs]
+        return Result(countries=pd.concat(years, ignore_index=True))
 
 
 @dataclass(frozen=True)
@@ -74,9 +73,8 @@ class SiteMeans(OfDataset):
             )
         daily = [*indices.INDICES[1:], "threshold"]
         tables = _from_sites(self.about, 0, source, *inputs).tables()
-        return Result(
-            **{name: table.drop(columns=daily, errors="ignore") for name, table in tables.items()}
-        )
+        means = {name: table.drop(columns=daily, errors="ignore") for name, table in tables.items()}
+        return Result(**means)
 
 
 @dataclass(frozen=True)
@@ -124,9 +122,8 @@ def _from_sites(
         by_cell.append(near.cells.assign(year=year, **fields))
         reporting = sites["code"][~np.isnan(readings).all(axis=0)].value_counts()
         figures = weighted(fields, near.weights).query("coverage > 0").assign(year=year)
-        by_country.append(
-            figures.assign(sites=figures["code"].map(reporting).fillna(0).astype(int))
-        )
+        figures["sites"] = figures["code"].map(reporting).fillna(0).astype(int)
+        by_country.append(figures)
 
     def described(tables: list[pd.DataFrame], describes: str) -> pd.DataFrame:
         table = pd.concat(tables).dropna(subset="pm25_mean").rename(columns={"name": "site_name"})

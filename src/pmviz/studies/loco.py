@@ -80,10 +80,8 @@ class Loco(Study):
     def compute(self, table: Result) -> Result:
         rows = table.table("rows")
         columns, folds = self.columns(rows), self.folds(rows)
-        learner = partial(lightgbm_regressor, self.boosting)
-        fits = evaluation.cross_validate(
-            learner, rows[columns], rows["pm25"], folds, range(self.seeds)
-        )
+        learner, seeds = partial(lightgbm_regressor, self.boosting), range(self.seeds)
+        fits = evaluation.cross_validate(learner, rows[columns], rows["pm25"], folds, seeds)
         held_out = evaluation.predictions(rows[["lat", "lon", "pm25"]], fits)
         seed_scores = scores.scores_by(held_out, ["fold", "seed"])
         intervals = [scores.r2_interval(held_out[held_out["fold"] == z]) for z in folds]
@@ -138,7 +136,7 @@ def _ordered(chosen: tuple[str, ...], options: tuple[str, ...], what: str) -> tu
 
 
 def _shares(rows: pd.DataFrame, fit: evaluation.Fit) -> pd.DataFrame:
-    sample = rows.iloc[fit.test].sample(min(EXPLAINED_ROWS, len(fit.test)), random_state=0)
+    sample = evaluation.at_most(EXPLAINED_ROWS, rows.iloc[fit.test])
     shap, _ = attribution.shap_values(fit.model.booster_, sample)
     shares = attribution.group_shares(shap)
     shares.insert(0, "fold", fit.fold)

@@ -43,20 +43,14 @@ class Models(OfRun):
             predicted = learner(0).fit(train[given], train["pm25"]).predict(test[given])
             return test[["lat", "lon", "pm25"]].assign(fold=zone, model=name, predicted=predicted)
 
-        tasks = [
-            (zone, name, learner)
-            for zone, (train, _) in folds.items()
-            for name, learner in self._learners(
-                rows.iloc[train], settings[settings["fold"] == zone]
-            ).items()
-        ]
-        held_out = pd.concat(
-            evaluation.in_parallel(fit, tasks, "Fitting every model"), ignore_index=True
-        )
-        by_zone, errors = (
-            scores.scores_by(held_out, ["fold", "model"]),
-            scores.block_errors(held_out),
-        )
+        tasks = []
+        for zone, (train, _) in folds.items():
+            contenders = self._learners(rows.iloc[train], settings[settings["fold"] == zone])
+            tasks += [(zone, name, learner) for name, learner in contenders.items()]
+        tested = evaluation.in_parallel(fit, tasks, "Fitting every model")
+        held_out = pd.concat(tested, ignore_index=True)
+        by_zone = scores.scores_by(held_out, ["fold", "model"])
+        errors = scores.block_errors(held_out)
         summary = by_zone.groupby("model", sort=False)[["r2", "mae"]].mean().reset_index()
         summary["pooled_r2"] = scores.scores_by(held_out, ["model"])["r2"]
         return Result(
@@ -77,9 +71,8 @@ class Models(OfRun):
         }
 
         def stack(seed: int) -> Any:
-            members = {
-                name: make(seed) for name, make in (tuned | {"forest": learners.forest}).items()
-            }
+            makers = tuned | {"forest": learners.forest}
+            members = {name: make(seed) for name, make in makers.items()}
             return learners.stack(members, inner_folds(training, self.run.scheme))
 
         return {**untuned, **tuned, **learners.LEARNERS, "Stack": stack, **BASELINES}

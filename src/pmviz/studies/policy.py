@@ -23,14 +23,7 @@ class Policy(OfRun):
     def compute(self, table: Result, reference: Result) -> Result:
         rows, people = table.table("rows"), table.table("people")
         held_out = self.held_out(rows, self.run.folds(rows), self.run.columns(rows))
-        values = ["pm25", "predicted"]
-        places = people.merge(held_out.groupby(["lat", "lon"], as_index=False)[values].mean())
-        covered = places.groupby("code")["people"].sum()
-        means = places[values].mul(places["people"], axis="index").groupby(places["code"]).sum()
-        means = means.div(covered, axis="index").rename(columns={"pm25": "observed"})
-        means = means[
-            covered / people.groupby("code")["people"].sum()[covered.index] >= LEAST_COVERAGE
-        ]
+        means = _national_means(held_out, people)
         countries = reference.table("places")[["code", "name", "region"]].merge(means.reset_index())
         if len(countries) < 3:
             raise PmvizError("The held-out zones cover too few countries to rank. Hold out more.")
@@ -45,3 +38,14 @@ class Policy(OfRun):
             "top_found": (ranks <= top).all(axis="columns").sum(),
         }
         return Result(countries=countries.sort_values("true_rank"), summary=pd.DataFrame([summary]))
+
+
+def _national_means(held_out: pd.DataFrame, people: pd.DataFrame) -> pd.DataFrame:
+    """`observed` and `predicted` over people, for the countries that the rows cover well."""
+    values = ["pm25", "predicted"]
+    places = people.merge(held_out.groupby(["lat", "lon"], as_index=False)[values].mean())
+    covered = places.groupby("code")["people"].sum()
+    coverage = covered / people.groupby("code")["people"].sum()[covered.index]
+    totals = places[values].mul(places["people"], axis="index").groupby(places["code"]).sum()
+    means = totals.div(covered, axis="index").rename(columns={"pm25": "observed"})
+    return means[coverage >= LEAST_COVERAGE]

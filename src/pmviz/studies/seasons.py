@@ -66,9 +66,9 @@ class WeatherMonths(OfYear):
         grid, cadence = source.grid("grid"), library.entry(self.dataset).manifest["weather_cadence"]
         if cadence == "annual":
             return Result(grid=grid.mean("time").expand_dims(month=np.arange(1, 13)))
-        return Result(
-            grid=_by_calendar_month(grid.map(indices.monthly_means) if cadence == "daily" else grid)
-        )
+        if cadence == "daily":
+            grid = grid.map(indices.monthly_means)
+        return Result(grid=_by_calendar_month(grid))
 
 
 @dataclass(frozen=True)
@@ -87,20 +87,23 @@ class Seasons(OfDataset):
 
     def compute(self, people: Result, reference: Result, *data: Result) -> Result:
         if self.about.kind == "sites":
-            sites = data[0].table("sites")
-            near = Neighbourhood.around(sites, people.table("pieces"))
-            days = indices.site_days(data[0].table("readings"), self.about.cadence)
-            cells = near.spread(days.reindex(columns=sites["site"]).to_numpy())
-            months = indices.monthly_means(
-                xr.DataArray(cells, {"time": days.index}, ("time", "cell"))
-            )
-            cycle = _by_calendar_month(months.to_dataset(name="pm25"))
-            table = self._by_country(cycle, near.weights, reference)
-            table = table[table["code"].isin(sites["code"])]
-            return Result(months=table.assign(describes=rankings.NEAR_MONITORS))
+            return self._from_sites(people, reference, data[0])
+        return self._from_grid(people, reference, data)
 
-        kept = [name for name in ("pm25", "pm25_fires") if name in data[0].grid("grid")]
-        cycle = _mean_of(year.grid("grid")[kept] for year in data)
+    def _from_sites(self, people: Result, reference: Result, source: Result) -> Result:
+        sites = source.table("sites")
+        near = Neighbourhood.around(sites, people.table("pieces"))
+        days = indices.site_days(source.table("readings"), self.about.cadence)
+        cells = near.spread(days.reindex(columns=sites["site"]).to_numpy())
+        months = indices.monthly_means(xr.DataArray(cells, {"time": days.index}, ("time", "cell")))
+        cycle = _by_calendar_month(months.to_dataset(name="pm25"))
+        table = self._by_country(cycle, near.weights, reference)
+        table = table[table["code"].isin(sites["code"])]
+        return Result(months=table.assign(describes=rankings.NEAR_MONITORS))
+
+    def _from_grid(self, people: Result, reference: Result, years: tuple[Result, ...]) -> Result:
+        kept = [name for name in ("pm25", "pm25_fires") if name in years[0].grid("grid")]
+        cycle = _mean_of(year.grid("grid")[kept] for year in years)
         table = self._by_country(cycle, weights_for(cycle, people), reference)
         if self.about.is_imported or self.about.made_by:  # which may cover a corner of a country
             table = table[table["coverage"] >= rankings.LEAST_COVERAGE]
@@ -110,16 +113,7 @@ class Seasons(OfDataset):
                 "seasons."
             )
         land = weights_for(cycle, people, "land").per_cell().reshape(cycle["pm25"].shape[1:]) > 0
-        cycle, bounds = cycle.where(land[None]), grids.bounds(cycle)
-        maps = {
-            f"month_{month}": ClassMap.of(field, bounds, CONCENTRATION_EDGES)
-            for month, field in enumerate(cycle["pm25"].to_numpy(), 1)
-        }
-        if "pm25_fires" in cycle:
-            year = cycle.weighted(xr.DataArray(list(MONTH_DAYS), dims="month")).mean("month")
-            share = (100 * year["pm25_fires"] / year["pm25"]).to_numpy()
-            maps["fires"] = ClassMap.of(share, bounds, FIRE_SHARE_EDGES)
-        return Result(months=table, **maps)
+        return Result(months=table, **_maps(cycle.where(land[None])))
 
     def _by_country(self, cycle: xr.Dataset, weights: Weights, reference: Result) -> pd.DataFrame:
         # The same people in every month, or a cell's gap would pass for a season.
@@ -137,6 +131,20 @@ class Seasons(OfDataset):
         )
         table = places.describe(table, self.about, reference, weights.totals)
         return table.assign(period=self.about.period)
+
+
+def _maps(cycle: xr.Dataset) -> dict[str, ClassMap]:
+    """Each month, and the share of the year that is due to fires if that is known."""
+    bounds = grids.bounds(cycle)
+    maps = {
+        f"month_{month}": ClassMap.of(field, bounds, CONCENTRATION_EDGES)
+        for month, field in enumerate(cycle["pm25"].to_numpy(), 1)
+    }
+    if "pm25_fires" in cycle:
+        year = cycle.weighted(xr.DataArray(list(MONTH_DAYS), dims="month")).mean("month")
+        share = (100 * year["pm25_fires"] / year["pm25"]).to_numpy()
+        maps["fires"] = ClassMap.of(share, bounds, FIRE_SHARE_EDGES)
+    return maps
 
 
 def _by_calendar_month(grid: xr.Dataset) -> xr.Dataset:

@@ -21,11 +21,10 @@ SITE_MAP = {"bounds": (-180, -90, 180, 90), "shape": (60, 120)}  # squares large
 def grid_rows(
     about: Dataset, years: tuple[Result, ...], people: Result
 ) -> tuple[pd.DataFrame, pd.DataFrame, dict]:
-    annual = about.cadence == "annual"
+    undated = about.cadence == "annual" and len(years) == 1
     grid = years[0].grid("grid")
-    spacing = (UNDATED_DEGREES if annual and len(years) == 1 else DATED_DEGREES) / float(
-        grid["lon"][1] - grid["lon"][0]
-    )
+    step = float(grid["lon"][1] - grid["lon"][0])
+    spacing = (UNDATED_DEGREES if undated else DATED_DEGREES) / step
     stride = max(1, min(round(spacing), grid.sizes["lat"] // 2, grid.sizes["lon"] // 2))
     middles = dict.fromkeys(("lat", "lon"), slice(stride // 2, None, stride))
     grid = grid.isel(middles)
@@ -54,36 +53,41 @@ def grid_rows(
     return pd.concat(tables, ignore_index=True), pd.DataFrame(residents), frame
 
 
+def _places(rows: pd.DataFrame) -> tuple[xr.DataArray, xr.DataArray, np.ndarray]:
+    """The distinct places' latitudes and longitudes, and which of them each row is at."""
+    place = rows.groupby(["lat", "lon"], sort=False).ngroup().to_numpy()
+    return *grids.points(rows[["lat", "lon"]].drop_duplicates()), place
+
+
+def _values_at(field: xr.DataArray, lat: xr.DataArray, lon: xr.DataArray) -> xr.DataArray:
+    """A global field wraps at the date line; a regional one is blank beyond its edge."""
+    west, _, east, _ = grids.bounds(field)
+    if east - west > 359:
+        return grids.interpolate(field, lat, lon)
+    return field.interp(lat=lat, lon=lon)
+
+
 def with_weather(rows: pd.DataFrame, weather: dict[int, Result]) -> pd.DataFrame:
     """Join on place, year and month. Rows that the weather does not reach are left out."""
     joined = []
     for year, result in weather.items():
         own = rows[rows["year"] == year] if "year" in rows else rows
-        place = own.groupby(["lat", "lon"], sort=False).ngroup().to_numpy()
-        places = own[["lat", "lon"]].drop_duplicates()
-        lat, lon = (xr.DataArray(places[axis].to_numpy(), dims="place") for axis in ("lat", "lon"))
+        lat, lon, place = _places(own)
         columns = {}
         for name, field in result.grid("grid").items():
-            west, _, east, _ = grids.bounds(field)
-            at = (
-                grids.interpolate(field, lat, lon)
-                if east - west > 359
-                else field.interp(lat=lat, lon=lon)
-            )
-            months = at.transpose("month", "place").to_numpy()
-            yearly = np.average(months, axis=0, weights=MONTH_DAYS)
-            columns[str(name)] = (
-                months[own["month"] - 1, place] if "month" in own else yearly[place]
-            )
+            months = _values_at(field, lat, lon).transpose("month", "place").to_numpy()
+            if "month" in own:
+                columns[str(name)] = months[own["month"] - 1, place]
+            else:
+                columns[str(name)] = np.average(months, axis=0, weights=MONTH_DAYS)[place]
         joined.append(own.assign(**columns).dropna(subset=list(columns), how="all"))
     return pd.concat(joined)
 
 
 def site_rows(source: Result, people: Result) -> tuple[pd.DataFrame, pd.DataFrame, dict]:
     sites = source.table("sites")
-    rows = (
-        source.table("readings").dropna(subset=["pm25", "t2m"]).merge(sites[["site", "lat", "lon"]])
-    )
+    readings = source.table("readings").dropna(subset=["pm25", "t2m"])
+    rows = readings.merge(sites[["site", "lat", "lon"]])
     rows = rows.assign(year=rows["time"].dt.year, month=rows["time"].dt.month)
     near = Neighbourhood.around(sites, people.table("pieces")).people_near_sites()
     return rows, sites[["code", "lat", "lon"]].assign(people=near), SITE_MAP
@@ -91,9 +95,7 @@ def site_rows(source: Result, people: Result) -> tuple[pd.DataFrame, pd.DataFram
 
 def with_background(rows: pd.DataFrame, background: Result) -> pd.DataFrame:
     """Add the background fields that the rows lack. Weather is joined on place and on month."""
-    place = rows.groupby(["lat", "lon"], sort=False).ngroup().to_numpy()
-    places = rows[["lat", "lon"]].drop_duplicates()
-    lat, lon = (xr.DataArray(places[axis].to_numpy(), dims="place") for axis in ("lat", "lon"))
+    lat, lon, place = _places(rows)
     has_own_weather = any(VARIABLES[c].group == "meteorology" for c in rows if c in VARIABLES)
     added = {}
     for name, variable in VARIABLES.items():
@@ -104,13 +106,11 @@ def with_background(rows: pd.DataFrame, background: Result) -> pd.DataFrame:
             field = grids.interpolate(background.grid(f"monthly_{name}")["value"], lat, lon)
             added[name] = field.transpose("month", "place").to_numpy()[rows["month"] - 1, place]
         else:
-            added[name] = grids.interpolate(background.grid(name)["value"], lat, lon).to_numpy()[
-                place
-            ]
-    classes = np.zeros(len(places))
+            field = grids.interpolate(background.grid(name)["value"], lat, lon)
+            added[name] = field.to_numpy()[place]
+    classes = np.zeros(len(lat))
     if "koppen" in background:
-        classes = (
-            background.grid("koppen")["value"].sel(lat=lat, lon=lon, method="nearest").to_numpy()
-        )
+        koppen = background.grid("koppen")["value"]
+        classes = koppen.sel(lat=lat, lon=lon, method="nearest").to_numpy()
     groups = pd.Categorical.from_codes(zones.koppen_group(classes)[place], zones.ZONES["koppen"])
     return rows.assign(**added, koppen=groups)

@@ -42,9 +42,8 @@ class Background(Study):
         progress.report("Preparing the predictors")
         counts = earth.people(core) if core else geography.surface(0)["people"]
         height = earth.elevation(core) if core else geography.surface(0)["elevation"]
-        land = counts.copy(
-            data=weights_for(counts, people, "land").per_cell().reshape(counts.shape)
-        )
+        areas = weights_for(counts, people, "land").per_cell()
+        land = counts.copy(data=areas.reshape(counts.shape))
         fields = predictors.surface(counts, land, height)
         if core:
             normals = earth.normals(core)
@@ -134,18 +133,17 @@ def draw(
     """Put the rows' values on the table's grid, in colour classes. `of` merges a cell's rows."""
     west, south, east, north = bounds = tuple(table.facts["bounds"])
     height, width = table.facts["shape"]
-    row = (
-        ((rows["lat"].to_numpy() - south) / (north - south) * height)
-        .astype(int)
-        .clip(0, height - 1)
-    )
-    column = (
-        ((rows["lon"].to_numpy() - west) / (east - west) * width).astype(int).clip(0, width - 1)
-    )
+    row = _cell_along(rows["lat"], south, north, height)
+    column = _cell_along(rows["lon"], west, east, width)
     cells = pd.Series(np.asarray(values, float)).groupby(row * width + column).agg(of)
     field = np.full((height, width), np.nan)
     field.flat[cells.index] = cells
     return ClassMap.of(field, bounds, edges)
+
+
+def _cell_along(degrees: pd.Series, low: float, high: float, cells: int) -> np.ndarray:
+    share = (degrees.to_numpy() - low) / (high - low)
+    return (share * cells).astype(int).clip(0, cells - 1)
 
 
 @dataclass(frozen=True)
@@ -157,7 +155,5 @@ class TableSummary(OfDataset):
 
     def compute(self, table: Result) -> Result:
         places = table.table("rows").drop_duplicates(["lat", "lon"])
-        overlap = (
-            places.groupby(["latitude", "koppen"], observed=True).size().reset_index(name="places")
-        )
-        return Result(sampling=table.table("sampling"), overlap=overlap)
+        overlap = places.groupby(["latitude", "koppen"], observed=True).size()
+        return Result(sampling=table.table("sampling"), overlap=overlap.reset_index(name="places"))

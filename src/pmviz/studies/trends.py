@@ -53,9 +53,8 @@ class CountrySeries(_OfRecord):
     def compute(self, *inputs: Result) -> Result:
         table = pd.concat([result.table("countries") for result in inputs], ignore_index=True)
         latest = table[table["year"] == table["year"].max()]
-        return Result(
-            countries=table[table["coverage"] >= rankings.LEAST_COVERAGE], everyone=latest
-        )
+        covered = table[table["coverage"] >= rankings.LEAST_COVERAGE]
+        return Result(countries=covered, everyone=latest)
 
 
 @dataclass(frozen=True)
@@ -70,13 +69,7 @@ class Trends(_OfRecord):
                 f"{self.dataset} covers half the people of no country, so it has no national "
                 "trends."
             )
-        groups = group_series(countries)
-        # A regional grid's one country must not pass for its income group, or for the world.
-        whole = group_series(record.table("everyone").assign(coverage=1.0)).set_index("code")[
-            "population"
-        ]
-        last = groups.groupby("code")["population"].transform("last")
-        groups = groups[last >= rankings.LEAST_COVERAGE * groups["code"].map(whole)]
+        groups = _well_covered(group_series(countries), record.table("everyone"))
         rows = pd.concat([countries.assign(level="country"), groups])
         series = rows.pivot(index="code", columns="year", values="pm25_mean")
         series = series.reindex(columns=list(self.about.periods))
@@ -107,6 +100,13 @@ def group_series(countries: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(
         rankings.totals(members, level).assign(level=level) for level in rankings.GROUPINGS
     )
+
+
+def _well_covered(groups: pd.DataFrame, everyone: pd.DataFrame) -> pd.DataFrame:
+    """A regional grid's one country must not pass for its income group, or for the world."""
+    whole = group_series(everyone.assign(coverage=1.0)).set_index("code")["population"]
+    covered = groups.groupby("code")["population"].transform("last")
+    return groups[covered >= rankings.LEAST_COVERAGE * groups["code"].map(whole)]
 
 
 @dataclass(frozen=True)

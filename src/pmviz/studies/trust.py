@@ -36,9 +36,7 @@ class Applicability(OfRun):
         def measure(zone: str) -> pd.DataFrame:
             train, test = (rows.iloc[positions] for positions in folds[zone])
             model = load_lightgbm(run.model(model_name(zone)))
-            shap, _ = attribution.shap_values(
-                model, train.sample(min(500, len(train)), random_state=0)
-            )
+            shap, _ = attribution.shap_values(model, evaluation.at_most(500, train))
             distances = {
                 name: applicability.dissimilarity(
                     train[columns], test[columns], shap.abs().mean(), list(inner.values())
@@ -49,10 +47,7 @@ class Applicability(OfRun):
             return test[["lat", "lon"]].assign(fold=zone, error=error, **distances)
 
         tested = pd.concat(evaluation.in_parallel(measure, folds, "Measuring distances"))
-        # A place's people are shared among its rows, if it has several dates.
-        people = table.table("people").groupby(["lat", "lon"])["people"].sum()
-        tested = tested.join(people, on=["lat", "lon"]).fillna({"people": 0})
-        tested["people"] /= tested.groupby(["lat", "lon"])["people"].transform("size")
+        tested = _with_people(tested, table.table("people"))
         zones = [*tested.groupby("fold", sort=False), (ALL, tested)]
         scores = [
             {"fold": zone, "calibrated_on": label, **_outside(own, own[name] > 1)}
@@ -71,6 +66,14 @@ def _calibrations(training: pd.DataFrame, scheme: str) -> dict[str, dict[str, Sp
         "zones": {str(number): split for number, split in enumerate(by_zone)},
         "random": splitters.grouped_folds(training.index, 3),
     }
+
+
+def _with_people(rows: pd.DataFrame, residents: pd.DataFrame) -> pd.DataFrame:
+    """A place's people are shared among its rows, if it has several dates."""
+    people = residents.groupby(["lat", "lon"])["people"].sum()
+    rows = rows.join(people, on=["lat", "lon"]).fillna({"people": 0})
+    rows["people"] /= rows.groupby(["lat", "lon"])["people"].transform("size")
+    return rows
 
 
 def _outside(rows: pd.DataFrame, outside: pd.Series) -> dict[str, float]:
@@ -95,11 +98,9 @@ class Intervals(OfRun):
             train = rows.iloc[folds[zone][0]]
             for name, inner in _calibrations(train, self.run.scheme).items():
                 past = self.held_out(train, inner, columns)
-                low, high = Conformal.of(past["pm25"], past["predicted"]).interval(
-                    tested["predicted"], LEVEL
-                )
+                errors = Conformal.of(past["pm25"], past["predicted"])
+                low, high = errors.interval(tested["predicted"], LEVEL)
                 covered = tested["pm25"].between(low, high).mean()
                 found.append((zone, CALIBRATIONS[name], len(tested), covered, (high - low).mean()))
-        return Result(
-            scores=pd.DataFrame(found, columns=["fold", "calibrated_on", "n", "covered", "width"])
-        )
+        headings = ["fold", "calibrated_on", "n", "covered", "width"]
+        return Result(scores=pd.DataFrame(found, columns=headings))

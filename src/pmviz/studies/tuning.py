@@ -40,24 +40,21 @@ class Tuning(OfRun):
         fits = evaluation.in_parallel(tune, tasks, f"Tuning {self.library}")
         held_out = evaluation.predictions(rows[["pm25"]], fits)
         seed_scores = scores.scores_by(held_out, ["fold", "seed"])
-        settings = [
-            {
-                "fold": fit.fold,
-                "seed": fit.seed,
-                **asdict(c.boosting),
-                **dict(c.extras),
-                "inner_r2": r2,
-            }
-            for fit in fits
-            for c, r2 in fit.model
-        ]
+        labelled = seed_scores.assign(model=f"{self.library}, tuned")
         return Result(
-            scores=scores.over_seeds(
-                seed_scores.assign(model=f"{self.library}, tuned"), ["fold", "model"]
-            ),
+            scores=scores.over_seeds(labelled, ["fold", "model"]),
             summary=scores.summarise(held_out, seed_scores),
-            settings=pd.DataFrame(settings),
+            settings=_chosen_settings(fits),
         )
+
+
+def _chosen_settings(fits: list[evaluation.Fit]) -> pd.DataFrame:
+    rows = []
+    for fit in fits:
+        for candidate, r2 in fit.model:
+            settings = asdict(candidate.boosting) | dict(candidate.extras)
+            rows.append({"fold": fit.fold, "seed": fit.seed, **settings, "inner_r2": r2})
+    return pd.DataFrame(rows)
 
 
 def better_transfer(dataset: str = "acag-2021", without: tuple[str, ...] = ()) -> Tuning:

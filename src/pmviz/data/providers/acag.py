@@ -32,11 +32,10 @@ def plan(years: list[int], cadence: str = "annual") -> Plan:
     sizes = BUCKET.listing(f"{VERSION}/")
     keys = {tuple(map(int, match.groups())): key for key in sizes if (match := _NAME.search(key))}
     for year in needed:
-        spans = (
-            {f"{year}": (year, 1, 12)}
-            if cadence == "annual"
-            else {f"{year}-{m:02}": (year, m, m) for m in range(1, 13)}
-        )
+        if cadence == "annual":
+            spans = {f"{year}": (year, 1, 12)}
+        else:
+            spans = {f"{year}-{month:02}": (year, month, month) for month in range(1, 13)}
         found.gaps += [label for label, span in spans.items() if span not in keys]
         if files := {keys[span]: sizes[keys[span]] for span in spans.values() if span in keys}:
             found.years[year] = partial(_download, year, files)

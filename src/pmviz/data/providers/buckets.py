@@ -20,25 +20,18 @@ class Bucket:
 
     @property
     def url(self) -> str:
-        mirror = os.environ.get("PMVIZ_S3_URL")
-        return (
-            f"{mirror.rstrip('/')}/{self.name}"
-            if mirror
-            else f"https://{self.name}.s3.amazonaws.com"
-        )
+        if mirror := os.environ.get("PMVIZ_S3_URL"):
+            return f"{mirror.rstrip('/')}/{self.name}"
+        return f"https://{self.name}.s3.amazonaws.com"
 
     @contextmanager
     def _get(self, key: str, **options: Any) -> Iterator[Any]:
         import requests
 
+        url, what = f"{self.url}/{quote(key)}", key or "its listing"
         try:
-            with requests.get(
-                f"{self.url}/{quote(key)}", timeout=TIMEOUTS, stream=True, **options
-            ) as answer:
-                said = (
-                    f"The bucket {self.name} answered {answer.status_code} for "
-                    f"{key or 'its listing'}."
-                )
+            with requests.get(url, timeout=TIMEOUTS, stream=True, **options) as answer:
+                said = f"The bucket {self.name} answered {answer.status_code} for {what}."
                 if answer.status_code >= 500 or answer.status_code == 429:
                     raise InterruptedTransferError(said)
                 if not answer.ok:

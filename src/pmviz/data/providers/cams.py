@@ -66,9 +66,8 @@ def _month(client: Any, month: pd.Period, raw: Path) -> Path:
         status = getattr(getattr(error, "response", None), "status_code", None)
         if status in (401, 403):
             raise PmvizError(f"The Atmosphere Data Store refused the key. {_KEY_HELP}") from None
-        if status in (400, 404) or re.search(
-            "no data|valid combination", str(error), re.IGNORECASE
-        ):
+        says_none = re.search("no data|valid combination", str(error), re.IGNORECASE)
+        if status in (400, 404) or says_none:
             raise _NoSuchMonthError from None
         raise InterruptedTransferError(
             "A download from the Atmosphere Data Store failed or was cut."
@@ -79,13 +78,11 @@ def _month(client: Any, month: pd.Period, raw: Path) -> Path:
 def _download(client: Any, year: int, gaps: list[str], folder: Path) -> list[Path]:
     paths = []
     months = pd.period_range(f"{year}-01", periods=12, freq="M")
-    for month in progress.track(
-        months, f"Downloading CAMS's {year}", 12
-    ):  # larger requests are refused
+    # A month at a time, since larger requests are refused.
+    for month in progress.track(months, f"Downloading CAMS's {year}", 12):
+        download = partial(_month, client, month)
         try:
-            paths.append(
-                plans.reduce_to_days(partial(_month, client, month), folder / f"{month}.nc")
-            )
+            paths.append(plans.reduce_to_days(download, folder / f"{month}.nc"))
         except _NoSuchMonthError:
             gaps.append(str(month))
     if not paths:

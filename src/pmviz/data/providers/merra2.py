@@ -80,13 +80,10 @@ def _search(client: Any, year: int) -> dict[str, Any]:
         )
     except (OSError, RuntimeError):
         raise InterruptedTransferError("The search of Earthdata failed.") from None
-    named = sorted(
-        ((granule.data_links()[0].rpartition("/")[2], granule) for granule in listed),
-        key=lambda pair: pair[0],
-    )
+    named = {granule.data_links()[0].rpartition("/")[2]: granule for granule in listed}
     return {
-        day[1]: granule
-        for name, granule in named
+        day[1]: named[name]
+        for name in sorted(named)
         if (day := re.search(rf"\.({year}\d{{4}})\.", name))
     }
 

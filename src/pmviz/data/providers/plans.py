@@ -42,17 +42,12 @@ class Plan:
 
     def __str__(self) -> str:
         size = f"{self.bytes / 1e9:.1f} GB" if self.bytes >= 1e9 else f"{self.bytes / 1e6:.1f} MB"
-        todo = (
-            f"about {size} to download for {len(self.years)} year(s)"
-            if self.years
-            else "nothing to download"
-        )
-        gaps = (
-            f" The provider lacks {', '.join(self.gaps[:8])}{' and more' * (len(self.gaps) > 8)}."
-            if self.gaps
-            else ""
-        )
-        return f"{self.dataset}, {self.what}: {todo}.{gaps}"
+        todo = f"about {size} to download for {len(self.years)} year(s)"
+        text = f"{self.dataset}, {self.what}: {todo if self.years else 'nothing to download'}."
+        if self.gaps:
+            more = " and more" if len(self.gaps) > 8 else ""
+            text += f" The provider lacks {', '.join(self.gaps[:8])}{more}."
+        return text
 
     def carry_out(self) -> None:
         """Each year is stored as soon as it is whole, and its downloads are then deleted."""

@@ -42,11 +42,7 @@ def plan(years: list[int]) -> Plan:
         # A thirteenth step repeats December's date, and holds the year's mean.
         steps = np.flatnonzero((months.year == year) & ~months.duplicated())
         chunks = {(name, str(step // depth)) for name, depth in depths.items() for step in steps}
-        wanted = {
-            k: size
-            for k, size in sizes.items()
-            if tuple(k.replace("/", ".").split(".")[:2]) in chunks
-        }
+        wanted = {key: size for key, size in sizes.items() if _chunk_of(key) in chunks}
         found.gaps += [
             f"{year}-{month:02}" for month in range(1, 13) if month not in months[steps].month
         ]
@@ -58,6 +54,11 @@ def plan(years: list[int]) -> Plan:
     return found
 
 
+def _chunk_of(key: str) -> tuple[str, ...]:
+    """The variable, and the chunk's number along time, in a key such as T2M/3.0.1."""
+    return tuple(key.replace("/", ".").split(".")[:2])
+
+
 def _copy(sizes: dict[str, int], folder: Path) -> Path:
     for key, size in sizes.items():
         if ".." not in key:
@@ -67,9 +68,8 @@ def _copy(sizes: dict[str, int], folder: Path) -> Path:
 
 def _opened(path: Path) -> xr.Dataset:
     with files.naming(path):
-        return xr.open_dataset(path, engine="zarr", consolidated=True, zarr_format=2)[
-            list(VARIABLES)
-        ]
+        store = xr.open_dataset(path, engine="zarr", consolidated=True, zarr_format=2)
+        return store[list(VARIABLES)]
 
 
 def _download(year: int, sizes: dict[str, int], steps: np.ndarray, folder: Path) -> list[Path]:

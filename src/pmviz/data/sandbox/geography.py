@@ -68,10 +68,8 @@ def shapes(seed: int = 0) -> dict[str, "shapely.Geometry"]:
     import shapely
 
     lat, lon = np.meshgrid(LAT - STEP / 2, LON - STEP / 2, indexing="ij")
-    cells, owner = (
-        shapely.box(lon, lat, lon + STEP, lat + STEP),
-        surface(seed)["country"].to_numpy(),
-    )
+    cells = shapely.box(lon, lat, lon + STEP, lat + STEP)
+    owner = surface(seed)["country"].to_numpy()
     return {_code(k): shapely.union_all(cells[owner == k]).simplify(0) for k in range(COUNTRIES)}
 
 

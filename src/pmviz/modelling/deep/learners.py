@@ -30,9 +30,8 @@ class TableNetwork(RegressorMixin, BaseEstimator):
         self.mean_, self.spread_ = X.mean(), X.std().replace(0, 1)
         self.level_, self.size_ = y.mean(), y.std() or 1.0
         x, target = self._scaled(X), ((y - self.level_) / self.size_).to_numpy()[:, None]
-        checked, fitted = np.split(
-            np.random.default_rng(self.seed).permutation(len(x)), [len(x) // 6]
-        )
+        shuffled = np.random.default_rng(self.seed).permutation(len(x))
+        checked, fitted = np.split(shuffled, [len(x) // 6])
 
         def batches(random: np.random.Generator) -> Iterator[tuple[np.ndarray, np.ndarray]]:
             for rows in np.array_split(random.permutation(fitted), max(1, len(fitted) // 128)):
@@ -50,10 +49,8 @@ class TableNetwork(RegressorMixin, BaseEstimator):
 
     def predict(self, X: pd.DataFrame) -> np.ndarray:
         with torch.no_grad():
-            return (
-                self.network_(training.tensor(self._scaled(X))).cpu().numpy().ravel() * self.size_
-                + self.level_
-            )
+            standard = self.network_(training.tensor(self._scaled(X)))
+        return standard.cpu().numpy().ravel() * self.size_ + self.level_
 
 
 class FieldNetwork(BaseEstimator):
@@ -100,9 +97,7 @@ class FieldNetwork(BaseEstimator):
         return np.concatenate(changes) * X.size
 
     def weights(self) -> bytes:
-        return save(
-            {name: value.cpu().clone() for name, value in self.network_.state_dict().items()}
-        )
+        return save(training.weights_of(self.network_))
 
 
 def _batch_size(windows: Windows) -> int:

@@ -43,7 +43,7 @@ def train(
         torch.manual_seed(seed)
         network = build().to(device())
         optimiser = torch.optim.Adam(network.parameters(), RATE)
-        best = _weights(network)
+        best = weights_of(network)
         curve: list[dict[str, float]] = []
         if checkpoint and checkpoint.exists():
             best, curve = _resume(checkpoint, network, optimiser)
@@ -52,16 +52,15 @@ def train(
             # Each epoch has its own seed, so a resumed run goes on exactly as it would have.
             torch.manual_seed(seed * 10_000 + len(curve))
             rate = optimiser.param_groups[0]["lr"] = _next_rate(curve)
-            fitted = _epoch(
-                network.train(), training(np.random.default_rng([seed, len(curve)])), optimiser
-            )
+            batches = training(np.random.default_rng([seed, len(curve)]))
+            fitted = _epoch(network.train(), batches, optimiser)
             with torch.no_grad():
                 checked = _epoch(network.eval(), validation(np.random.default_rng(seed)), None)
             curve.append(
                 {"epoch": len(curve) + 1, "training": fitted, "validation": checked, "rate": rate}
             )
             if _epochs_since_best(curve) == 0:
-                best = _weights(network)
+                best = weights_of(network)
             if checkpoint:
                 _save(checkpoint, network, optimiser, best, curve)
         network.load_state_dict(best)
@@ -89,14 +88,18 @@ def _epoch(
 
 
 def _epochs_since_best(curve: list[dict[str, float]]) -> int:
-    return len(curve) - 1 - int(np.argmin([epoch["validation"] for epoch in curve])) if curve else 0
+    if not curve:
+        return 0
+    return len(curve) - 1 - int(np.argmin([epoch["validation"] for epoch in curve]))
 
 
 def _next_rate(curve: list[dict[str, float]]) -> float:
-    return curve[-1]["rate"] / (2 if _epochs_since_best(curve) == PLATEAU else 1) if curve else RATE
+    if not curve:
+        return RATE
+    return curve[-1]["rate"] / (2 if _epochs_since_best(curve) == PLATEAU else 1)
 
 
-def _weights(network: nn.Module) -> dict[str, Tensor]:
+def weights_of(network: nn.Module) -> dict[str, Tensor]:
     return {name: value.detach().cpu().clone() for name, value in network.state_dict().items()}
 
 
@@ -107,9 +110,8 @@ def _save(
     best: dict[str, Tensor],
     curve: list[dict[str, float]],
 ) -> None:
-    groups = {"now": _weights(network), "best": best} | {
-        str(k): s for k, s in optimiser.state_dict()["state"].items()
-    }
+    moments = {str(number): state for number, state in optimiser.state_dict()["state"].items()}
+    groups = {"now": weights_of(network), "best": best, **moments}
     tensors = {
         f"{group}/{name}": value.cpu()
         for group, named in groups.items()
@@ -131,7 +133,6 @@ def _resume(
             groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
     network.load_state_dict(groups.pop("now"))
     best = groups.pop("best")
-    optimiser.load_state_dict(
-        optimiser.state_dict() | {"state": {int(k): s for k, s in groups.items()}}
-    )
+    moments = {int(number): state for number, state in groups.items()}
+    optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
     return best, curve
