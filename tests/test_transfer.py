@@ -6,6 +6,7 @@ import pytest
 import xarray as xr
 from packs import real_pack
 from scipy import stats
+from sklearn.dummy import DummyRegressor
 from sklearn.model_selection import cross_val_score
 
 from pmviz.data import grids
@@ -90,10 +91,21 @@ def test_every_learner_finds_the_signal_and_no_interpolator_does(rows, few_draws
     tunings = [needed.compute(as_table(rows)) for needed in study.needs()[1:]]
     summary = study.compute(as_table(rows), *tunings).table("summary").set_index("model")
     baselines = ["IDW of 8 neighbours", "RBF spline"]
-    assert len(summary) == 10 and summary["r2"].drop(baselines).min() > 0.9
-    assert (
-        summary.loc[baselines, "r2"].max() < 0.1 and summary.loc[baselines, "p_holm"].max() < 0.001
-    )
+    assert set(learners.LEARNERS) < set(summary.index)
+    assert summary["r2"].drop(baselines).min() > 0.9
+    assert summary.loc[baselines, "r2"].max() < 0.1
+    assert summary.loc[baselines, "p_holm"].max() < 0.001
+
+
+def test_a_listed_learner_makes_a_new_key_and_joins_the_comparison(rows, few_draws, monkeypatch):
+    settings = Loco(held_out=("Temperate",), boosting=QUICK.boosting)
+    before = Models(settings).key
+    monkeypatch.setitem(learners.LEARNERS, "The mean", lambda seed: DummyRegressor())
+    study = Models(settings)
+    assert study.key != before
+    tunings = [needed.compute(as_table(rows)) for needed in study.needs()[1:]]
+    summary = study.compute(as_table(rows), *tunings).table("summary").set_index("model")
+    assert summary.at["The mean", "r2"] == pytest.approx(0, abs=0.05)
 
 
 def test_idw_measures_along_the_globe_and_across_the_date_line():

@@ -1,7 +1,7 @@
-"""Does another model do better? Five learners, tuned and untuned, a stack, and two baselines."""
+"""Does another model do better? Every learner, tuned and untuned, a stack, and two baselines."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import partial
 from typing import Any
 
@@ -24,6 +24,9 @@ BASELINES = {"IDW of 8 neighbours": InverseDistance, "RBF spline": ThinPlate}
 @dataclass(frozen=True)
 class Models(OfRun):
     """One seed of each, so differences of a few hundredths in R² are within chance."""
+
+    # A setting, so that a learner added to the list makes a new key.
+    others: tuple[str, ...] = field(default_factory=lambda: tuple(learners.LEARNERS))
 
     def needs(self) -> tuple[Study, ...]:
         return *super().needs(), *(Tuning(self.run, library) for library in BOOSTERS)
@@ -75,4 +78,5 @@ class Models(OfRun):
             members = {name: make(seed) for name, make in makers.items()}
             return learners.stack(members, inner_folds(training, self.run.scheme))
 
-        return {**untuned, **tuned, **learners.LEARNERS, "Stack": stack, **BASELINES}
+        others = {name: learners.LEARNERS[name] for name in self.others}
+        return {**untuned, **tuned, **others, "Stack": stack, **BASELINES}

@@ -15,7 +15,7 @@ Zones = Annotated[list[str] | None, typer.Option(help="A zone; repeat for more. 
 # Each is asked of a LOCO run, so all take its options. By name: the class in `studies`, the help.
 QUESTIONS = {
     "tuning": ("tuning:Tuning", "LightGBM with nested tuning."),
-    "models": ("models:Models", "Five learners, tuning, a stack, IDW and RBF, with tests."),
+    "models": ("models:Models", "Every learner, tuning, a stack, IDW and RBF, with tests."),
     "ablation": ("ablation:Ablation", "Retrain without each feature group."),
     "validation": ("validation:Validation", "Random, block, climate and temporal folds."),
     "applicability": ("trust:Applicability", "Who lives outside the area of applicability."),
