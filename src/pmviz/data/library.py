@@ -25,6 +25,7 @@ from pmviz.errors import PmvizError
 FORMAT_VERSION = 1
 MANIFEST = "dataset.json"
 ABANDONED_SECONDS = 7 * 24 * 3600
+_MOVE_RETRIES = 20
 
 Manifest = dict[str, Any]
 
@@ -95,7 +96,21 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
 def _move(source: Path, target: Path) -> None:
     with source.open("rb+") as file:
         os.fsync(file.fileno())  # a power cut must not leave a name without its content
+    for _ in range(_MOVE_RETRIES):
+        with suppress(PermissionError):  # Windows refuses for as long as a page is reading it
+            source.replace(target)
+            return
+        time.sleep(0.05)
     source.replace(target)
+
+
+def _bring_in(source: Path, target: Path) -> None:
+    try:
+        _move(source, target)
+    except PermissionError:
+        # Windows will not replace a file that is open, but one name means one content.
+        if not target.exists():
+            raise
 
 
 def entries() -> dict[str, Entry]:
@@ -148,7 +163,7 @@ def commit(draft: Path, name: str, combine: Callable[[Entry | None], Manifest]) 
         folder.mkdir(exist_ok=True)
         for file in files:
             if (draft / file).exists():
-                _move(draft / file, folder / file)
+                _bring_in(draft / file, folder / file)
         write_manifest(folder, manifest)
         for path in folder.iterdir():
             if path.name not in {*files, MANIFEST}:

@@ -40,16 +40,22 @@ def prepare(paths: list[Path], options: Options, draft: Path, name: str = "") ->
     else:
         content = contents.of_regions(found, options, draft, report)
     _note_period(content, report)
-    named = ", ".join(path.name for path in paths[:3]) + (" and more" if len(paths) > 3 else "")
     manifest = {
         "kind": kind,
         "nature": options.nature or "imported",
-        "provider": f"The user's own files: {named}",
+        "provider": f"The user's own files: {_named(paths)}",
         **content,
         "report": asdict(report),
     }
     library.write_manifest(draft, manifest)
     return manifest
+
+
+def _named(paths: list[Path]) -> str:
+    """The first few names, as text that any export can hold."""
+    names = ", ".join(path.name for path in paths[:3]) + (" and more" if len(paths) > 3 else "")
+    # Python keeps the bytes that the locale cannot decode as surrogates, which UTF-8 refuses.
+    return names.encode(errors="surrogateescape").decode(errors="replace")
 
 
 def _note_period(content: Manifest, report: Report) -> None:

@@ -67,6 +67,7 @@ def _open(path: Path) -> xr.Dataset:
             path, engine="rasterio", cache=False, open_kwargs={"driver": "GTiff"}
         )
         if raster.rio.crs and not raster.rio.crs.is_geographic:
+            raster.close()
             raise PmvizError(
                 f"{path.name} is not in latitude and longitude. Reproject it to EPSG:4326."
             )
