@@ -46,7 +46,7 @@ def read(sheet: Sheet, options: Options, report: Report) -> pd.DataFrame:
     rows["hour_ending"] = spelled in _HOUR_ENDING if stated is None else stated
     if zone := find(cells, "zone"):
         rows["zone"] = cells[zone]
-    for role in set(headings.WEATHER) & set(rows):
+    for role in filter(sources.__contains__, headings.WEATHER):
         rows[role] = _weather(role, rows[role], sources[role], report)
     for role in headings.OTHER_POLLUTANTS:
         if name := find(cells, role):
