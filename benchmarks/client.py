@@ -159,6 +159,7 @@ class Visitor:
 
 
 @contextmanager
-def visit(address: str) -> Iterator[Visitor]:
-    with connect(f"ws://{address}/_stcore/stream", max_size=None, proxy=None) as connection:
+def visit(address: str, headers: dict[str, str] | None = None) -> Iterator[Visitor]:
+    stream = f"ws://{address}/_stcore/stream"
+    with connect(stream, additional_headers=headers, max_size=None, proxy=None) as connection:
         yield Visitor(address, connection)

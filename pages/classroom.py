@@ -1,5 +1,7 @@
 """Which mistakes make a model look better than it is?"""
 
+from typing import Any
+
 import streamlit as st
 
 from pmviz.data import catalogue
@@ -25,18 +27,14 @@ with screen.panel():
 heading.title(titles[name], anchor=False)
 
 show.heading(kind.question)
-choice = link.choice(
-    kind.control,
-    kind.choices,
-    "choice",
-    widget=st.segmented_control,
-    required=True,
-    size="large",
-    wrap=True,
-)
-lesson = kind(dataset, seed, choice)
-guess = st.pills("The class guesses", kind.guesses, key=f"guess {name}", size="large", wrap=True)
+with st.container(horizontal=True, gap="medium"):
+    large: dict[str, Any] = {"size": "large", "wrap": True}
+    choice = link.choice(
+        kind.control, kind.choices, "choice", widget=st.pills, required=True, **large
+    )
+    guess = st.pills("The class guesses", kind.guesses, key=f"guess {name}", **large)
 
+lesson = kind(dataset, seed, choice)
 classroom.prepare(lesson)
 shown = st.session_state.setdefault("answers_shown", set())
 if name not in shown:

@@ -6,6 +6,7 @@ import sys
 
 import plotly.graph_objects as go
 import pytest
+from packs import real_pack
 from streamlit.testing.v1 import AppTest
 
 from pmviz import api, environment
@@ -60,6 +61,8 @@ VIEWS = [
         for v in ("skill", "drivers", "bias")
     ),
     ("map", {"dataset": "china-corrected"}),
+    *(("map", {"country": region}) for region in ("Southern Asia", "Oceania", "Polynesia")),
+    ("countries", {"view": "sources"}),
     *(("forecast", {"view": "ensemble", "fields": name}) for name in ("beijing", "sandbox")),
     ("transfer", {"view": "better"}),
     ("transfer", {"run": "koppen"}),
@@ -127,3 +130,17 @@ def test_a_lesson_without_its_pack_offers_the_sandbox(offline):
         app.query_params["dataset"] in ("sandbox", ["sandbox"])
         and app.button[0].label == "Show the answer"
     )
+
+
+def test_two_sources_are_compared_in_a_year_that_both_cover(core):
+    real_pack("history")
+    ours, theirs = (
+        api.rank(name, 2021).set_index("name") for name in ("acag-2021", "acag-history")
+    )
+    app = opened("countries", dataset="acag-history", year="2024", view="sources")
+    pair = app.dataframe[0].value.set_index("name")
+    assert pair.at["Nigeria", "difference"] == pytest.approx(
+        ours.at["Nigeria", "pm25_mean"] - theirs.at["Nigeria", "pm25_mean"]
+    )
+    assert "Maldives" not in pair.index  # which the grid cannot rank
+    assert pair["rank: acag-2021"].idxmin() == ours.index[0]

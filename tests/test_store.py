@@ -1,4 +1,5 @@
 import json
+import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -105,3 +106,14 @@ def test_a_study_is_computed_once_unless_fresh(empty_home):
 
     runs = (base.run(Counting(), fresh=fresh) for fresh in (False, False, True, False))
     assert [result.table("numbers")["x"].item() for result in runs] == [1, 1, 2, 2]
+
+
+def test_trimming_drops_the_oldest_entries_but_never_the_newest(layer):
+    for age, key in enumerate("cba"):
+        layer.put(key, Result(weights=b"x" * 100), {})
+        os.utime(layer.results / key / "manifest.json", (100 - age, 100 - age))
+    layer.trim(250)
+    assert [key for key in "abc" if layer.get(key)] == ["b", "c"]
+    assert not (layer.models / "a").exists()
+    layer.trim(0)
+    assert [key for key in "abc" if layer.get(key)] == ["c"]

@@ -2,10 +2,12 @@
 
 import io
 import math
+import re
 import time
 
 import pytest
 from PIL import Image
+from playwright.sync_api import expect
 
 from pmviz.figures import colours, maps
 
@@ -18,6 +20,20 @@ def choose(page, label, option):
     page.keyboard.press("Escape")
 
 
+def settle(page, address):
+    """Wait until the address holds this text, and the page has been sent in full."""
+    expect(page).to_have_url(re.compile(address))
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def tab_to(page, control):
+    for _ in range(80):
+        page.keyboard.press("Tab")
+        if control.evaluate("element => element == document.activeElement"):
+            return
+    pytest.fail(f"The Tab key does not reach {control}.")
+
+
 def download(page, label):
     with page.expect_download() as started:
         page.get_by_test_id("stDownloadButton").get_by_role("button", name=label).first.click()
@@ -27,7 +43,7 @@ def download(page, label):
 def point(page, lat, lon, bounds=maps.WORLD):
     """Where a place belongs on the screen, by the Web Mercator formula."""
     box = page.get_by_test_id("stDeckGlJsonChart").bounding_box()
-    view = maps.view_of(bounds)
+    view = maps.view_of(bounds, maps.SIZE if box["width"] > 864 else (box["width"], box["height"]))
     radius = 512 * 2**view.zoom / math.tau
     north = [math.log(math.tan(math.pi / 4 + math.radians(y) / 2)) for y in (lat, view.latitude)]
     x = box["x"] + box["width"] / 2 + radius * math.radians(lon - view.longitude)

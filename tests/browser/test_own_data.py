@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from urllib.parse import urlsplit
 
 import bucket
 import layouts
@@ -10,7 +11,12 @@ import pytest
 import steps
 from playwright.sync_api import expect
 
+from benchmarks import client
 from pmviz import api, environment
+from pmviz.figures import colours
+from pmviz.modelling.learners import Boosting
+from pmviz.store import Store
+from pmviz.studies.loco import Loco
 
 # Still loopback, but not the owner's address, so the app behaves as it does for a class.
 CLASS_HOST = "127.0.0.2"
@@ -51,12 +57,17 @@ def test_an_analyst_imports_a_grid_and_ranks_its_provinces(site, page, tmp_path)
     ):
         upload(page, site, path)
         store(page)
-    page.goto(f"{site}/countries?dataset=mine&own_regions=provinces")
+    page.get_by_role("link", name="Rank mine with it").click()
     expect(page.get_by_text("2 places tied as the most exposed of 2, with 42.0")).to_be_visible()
     assert set(pd.read_csv(steps.download(page, "Displayed table, CSV"))["name"]) == {
         "*Upper* <b>",
         "Lower",
     }
+    page.get_by_role("radio", name="Map").click()
+    steps.wait_for_colour(page, 28, 78, colours.HEAT[5], shapes.total_bounds)
+    page.get_by_role("button", name="More").click()
+    exported = geopandas.read_file(steps.download(page, "GeoJSON")).set_index("name")
+    assert exported.geometry["Lower"].equals(boxes[1])
 
 
 @pytest.mark.skipif(sys.platform == "darwin", reason="macOS has a single loopback address")
@@ -78,10 +89,14 @@ def test_a_class_shares_one_address_and_nothing_else(table, serve, browser, tmp_
         one.get_by_role("menuitem", name="Extremes").click()
         steps.choose(one, "Data", "secret")
         expect(one.get_by_text("9 days above 35.5")).to_be_visible()
-        assert b"secret" in steps.download(one, "Ranking brief").read()
+        assert b"secret" in steps.download(one, "Displayed table, CSV").read()
         one.get_by_role("button", name="Copy a link").click()
         link = one.get_by_label("Link to this view").input_value()
         assert link.startswith(f"{site}/extremes?") and "dataset=secret" in link
+
+        assert one.get_by_alt_text("QR code").evaluate(
+            "code => code.decode().then(() => code.width)"
+        )
 
         other.goto(link)
         expect(other.get_by_text("which is not offered").first).to_be_visible()
@@ -89,6 +104,32 @@ def test_a_class_shares_one_address_and_nothing_else(table, serve, browser, tmp_
         expect(other.get_by_text("You have added nothing yet")).to_be_visible()
         other.goto(f"{site}/data?view=providers")
         expect(other.get_by_text("only its owner can fetch")).to_be_visible()
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS has a single loopback address")
+def test_a_class_that_opens_one_link_shares_one_rerun(table, serve, tmp_path):
+    rerun = Loco(held_out=("Polar",), boosting=Boosting(trees=77), seeds=1)
+    link = "run=mine&held_out=Polar&trees=77&seeds=1"
+    command = [sys.executable, "-m", "pmviz", "--host", CLASS_HOST, "--port"]
+    with serve(command, tmp_path, CLASS_HOST) as site:
+        with client.visit(urlsplit(site).netloc) as first:
+            first.open("transfer", link)
+            assert first.is_waiting
+            first.wait()
+        with client.visit(urlsplit(site).netloc) as second:
+            second.open("transfer", link)
+            assert not second.is_waiting
+    assert not Store.open().get(rerun.key)  # the owner's store has not grown
+    assert Store.open(environment.home() / "visitors" / "common").get(rerun.key)
+
+
+def test_a_browser_behind_a_proxy_is_a_visitor_and_not_the_owner(site):
+    def may_fetch(**headers):
+        with client.visit(urlsplit(site).netloc, headers) as visitor:
+            visitor.open("data", "view=providers")
+            return "Check the size" in visitor.controls
+
+    assert may_fetch() and not may_fetch(**{"X-Forwarded-For": "192.0.2.1"})
 
 
 def test_a_providers_size_is_stated_before_its_record_is_fetched(serve, page, tmp_path):

@@ -65,20 +65,80 @@ def test_choosing_a_zone_hides_the_others(site, page):
     steps.wait_for_colour(page, 22.5, 48, DIRTIEST)  # Arabia
 
 
-def test_policy_staff_export_what_they_see(site, page):
+def test_an_analyst_lists_south_asias_worst_places_and_sends_the_link(site, page):
+    page.goto(f"{site}/map")
+    steps.choose(page, "Zoom to a region or country", "Southern Asia")
+    expected = api.rank("acag-2021", region="Southern Asia", level="world")["pm25_mean"].item()
+    finding = f"In Southern Asia, people breathe {expected:.1f}"
+    expect(page.get_by_text(finding)).to_be_visible()
+    expect(page.get_by_text("as numbered on the map")).to_be_visible()
+    worst = pd.read_csv(steps.download(page, "CSV")).iloc[0]
+    assert (worst["lat"], worst["lon"]) == pytest.approx((28.6, 77.2), abs=0.2)  # Delhi
+
+    page.get_by_role("button", name="Copy a link").click()
+    colleague = page.context.new_page()
+    colleague.goto(page.get_by_label("Link to this view").input_value())
+    expect(colleague.get_by_text(finding)).to_be_visible()
+
+
+def test_policy_staff_export_the_top_twenty_of_an_income_group_in_four_clicks(site, page):
+    real_pack("history")
+    expected = api.rank(income="LM")
     page.goto(site)
     page.get_by_role("link", name="Rank countries").click()
-    page.get_by_role("button", name="own grid calculation").or_(
-        page.get_by_text("In 2021")
-    ).first.click()
-    steps.choose(page, "Income group", "Lower middle income")
-    expected = api.rank("acag-2021", income="LM")
+    page.get_by_role("button", name="Lower middle").click()
     expect(page.get_by_text(f"{expected['name'][0]} was the most exposed of")).to_be_visible()
-
+    page.get_by_role("radio", name="Top 20").click()
+    steps.settle(page, "top=20")
     sheets = pd.read_excel(steps.download(page, "Displayed table, Excel"), sheet_name=None)
     assert list(sheets) == ["Ranking", "Sources and method"]
-    assert sheets["Ranking"]["PM2.5 (µg/m³)"].tolist() == pytest.approx(expected["pm25_mean"])
-    assert len(pd.read_csv(steps.download(page, "Full table, CSV"))) == len(api.rank("acag-2021"))
+    assert sheets["Ranking"]["PM2.5 (µg/m³)"].tolist() == pytest.approx(expected["pm25_mean"][:20])
+
+    page.get_by_role("button", name="More").click()
+    assert len(pd.read_csv(steps.download(page, "Full table, CSV"))) == len(api.rank())
+
+
+def test_policy_staff_reach_the_print_dialog_in_four_clicks(site, page):
+    page.add_init_script("window.print = () => { top.printed = document.title }")
+    page.goto(site)
+    page.get_by_role("link", name="Print a country brief").click()
+    steps.choose(page, "Country", "Nepal")
+    expect(page.get_by_text("people in Nepal breathed")).to_be_visible()
+    for _ in range(2):  # a cancelled dialog can be opened again
+        page.get_by_role("button", name="Print the brief").click()
+        page.wait_for_function("window.printed == 'Nepal: exposure to fine particles'")
+        page.evaluate("window.printed = null")
+
+
+def test_a_ranking_is_filtered_and_exported_by_keyboard_alone(site, page):
+    page.goto(f"{site}/countries?dataset=acag-2021")
+    expect(page.get_by_text("Qatar was the most exposed")).to_be_visible()
+    steps.tab_to(page, page.get_by_role("button", name="Low", exact=True))
+    page.keyboard.press("Space")
+    steps.tab_to(page, page.get_by_role("combobox", name="Region"))
+    page.keyboard.type("Eastern Africa")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    page.keyboard.press("Escape")
+    steps.settle(page, "region=Eastern")
+    steps.tab_to(page, page.get_by_role("button", name="Displayed table, CSV"))
+    with page.expect_download() as started:
+        page.keyboard.press("Enter")
+    expected = api.rank("acag-2021", income="low", region="Eastern Africa")
+    assert pd.read_csv(started.value.path())["code"].tolist() == expected["code"].tolist()
+
+
+def test_a_narrow_window_gets_its_controls_in_the_page_and_the_whole_world(site, page):
+    page.set_viewport_size({"width": 390, "height": 844})
+    page.emulate_media(color_scheme="dark")
+    page.goto(f"{site}/map")
+    page.get_by_text("Change the view").click()
+    page.get_by_text("Country averages").click()
+    page.get_by_text("Change the view").click()
+    steps.settle(page, "layer=countries")
+    steps.wait_for_colour(page, -25, 134, colours.HEAT[1])  # Australia
+    steps.wait_for_colour(page, 39, -100, colours.HEAT[1])  # the United States
+    assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 390
 
 
 def test_a_teacher_reruns_without_geography_and_explains_it(site, page):
@@ -120,7 +180,7 @@ def test_the_wheel_serves_the_same_app_outside_the_checkout(offline, serve, page
 
 def test_the_back_button_undoes_a_choice(site, page):
     page.goto(f"{site}/countries?dataset=acag-2021")
-    steps.choose(page, "Income group", "Low income")
+    page.get_by_role("button", name="Low", exact=True).click()
     expect(page.get_by_text("Niger was the most exposed")).to_be_visible()
     page.go_back()
     expect(page.get_by_text("Qatar was the most exposed")).to_be_visible()
@@ -130,7 +190,7 @@ def test_a_threshold_is_one_click_from_whos_and_delhis_episode_is_listed(site, p
     real_pack("cities")
     page.goto(f"{site}/extremes?year=2019&view=place&site=Delhi")
     expect(page.get_by_text("Every day in Delhi")).to_be_visible()
-    episodes = pd.read_csv(steps.download(page, "CSV"))
+    episodes = pd.read_csv(steps.download(page, re.compile("^CSV|download CSV")))
     assert episodes["peak_day"][0] == "2019-11-03"
     page.get_by_role("button", name="WHO's 15").click()
     first = api.rank("cities", 2019, by="days_over", threshold=15).iloc[0]
@@ -171,6 +231,13 @@ def test_a_class_guesses_and_then_sees_the_answer(site, page):
     expect(page.get_by_text("The class was right.")).to_be_visible()
     expect(page.get_by_text("When would random folds be the honest test?")).to_be_visible()
     assert all(part in page.url for part in ("lesson=random-folds", "dataset=acag-2021", "seed=0"))
+
+    real_pack("cities")
+    page.goto(f"{site}/classroom?lesson=shap-is-not-cause")
+    page.get_by_role("button", name="Show the answer").click()
+    page.get_by_role("button", name="Next lesson").click()
+    steps.settle(page, "dataset=cities")  # not the sandbox, which that lesson had to use
+    expect(page.get_by_role("heading", name="contains the target")).to_be_visible()
 
 
 def test_a_long_run_survives_a_page_change_spares_others_and_can_be_cancelled(site, page):

@@ -21,11 +21,11 @@ from filelock import FileLock
 
 from pmviz import environment
 from pmviz.errors import PmvizError
+from pmviz.store.files import replace
 
 FORMAT_VERSION = 1
 MANIFEST = "dataset.json"
 ABANDONED_SECONDS = 7 * 24 * 3600
-_MOVE_RETRIES = 20
 
 Manifest = dict[str, Any]
 
@@ -96,12 +96,7 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
 def _move(source: Path, target: Path) -> None:
     with source.open("rb+") as file:
         os.fsync(file.fileno())  # a power cut must not leave a name without its content
-    for _ in range(_MOVE_RETRIES):
-        with suppress(PermissionError):  # Windows refuses for as long as a page is reading it
-            source.replace(target)
-            return
-        time.sleep(0.05)
-    source.replace(target)
+    replace(source, target)
 
 
 def _bring_in(source: Path, target: Path) -> None:

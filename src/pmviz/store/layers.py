@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from pmviz import environment
 from pmviz.errors import PmvizError
-from pmviz.store import formats
+from pmviz.store import files, formats
 from pmviz.store.result import Result
 
 FORMAT_VERSION = 1
@@ -65,7 +65,7 @@ class Layer:
                 formats.FORMATS[".json"].write(manifest, draft / MANIFEST)
                 for file in [*sizes, MANIFEST]:
                     self._path(key, file).parent.mkdir(parents=True, exist_ok=True)
-                    (draft / file).replace(self._path(key, file))
+                    files.replace(draft / file, self._path(key, file))
             finally:
                 shutil.rmtree(draft, ignore_errors=True)
 

@@ -15,6 +15,7 @@ from pmviz.studies import rankings
 from pmviz.ui import link, show, visitor, work
 
 PREVIEW, STORE = "import preview", "import store"
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *\.", re.IGNORECASE)
 
 
 def form() -> None:
@@ -125,7 +126,8 @@ def _options() -> dict[str, Any]:
 
 def _saved(file: Any, folder: Path) -> str:
     folder.mkdir()
-    path = folder / re.sub(r"[^\w.() -]", "_", file.name)[-150:]
+    name = re.sub(r"[^\w.() -]", "_", file.name)[-150:]
+    path = folder / (f"_{name}" if _WINDOWS_DEVICE.match(name) else name)
     path.write_bytes(file.getbuffer())
     return str(path)
 

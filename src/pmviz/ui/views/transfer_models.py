@@ -18,7 +18,7 @@ from pmviz.ui.views.transfer import beside_published
 
 
 def models(run: Loco, _: Result) -> None:
-    result = work.on_request(Models(run), "Ten models, with nested tuning", "two minutes")
+    result = work.on_request(Models(run), "Every model, with nested tuning", "two minutes")
     provenance, summary = model_methods.transfer(run, "models"), result.table("summary")
     r2 = summary.set_index("model")["r2"]
     show.finding(
