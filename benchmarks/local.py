@@ -19,10 +19,8 @@ def compare(name: str) -> Figures:
     study = Local(name)
     rows = study.days(*map(api.run, study.needs()))  # type: ignore[arg-type]
     train, test = (rows.iloc[part] for part in splitters.grouped_folds(rows["site"])["Fold 1"])
-    columns, targets = (
-        [*conditions(rows), "lat", "lon", "day"],
-        test.sample(TARGETS, random_state=0),
-    )
+    columns = [*conditions(rows), "lat", "lon", "day"]
+    targets = test.sample(TARGETS, random_state=0)
     model = local.LocalTrees().fit(train[columns], train["pm25"])
     model.predict(targets[columns].head(1))  # numba compiles once, and keeps the result on disk
 

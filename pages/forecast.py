@@ -1,14 +1,22 @@
 """What will tomorrow be, and does that beat "same as today"?"""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from pmviz.studies.stations.forecast import Forecast
 from pmviz.ui import link, screen
-from pmviz.ui.views import forecasts, stations
+from pmviz.ui.views import bias, forecasts, neural, stations
 
-panel = screen.begin("Forecast")
-with panel:
+VIEWS: dict[str, tuple[str, Callable[[Forecast], None]]] = {
+    "skill": ("Skill", forecasts.skill),
+    "one": ("One forecast", forecasts.one),
+    "drivers": ("Which inputs help", forecasts.drivers),
+    "bias": ("Bias correction", bias.correction),
+    "ensemble": ("Neural ensemble", neural.the_ensemble),
+}
+
+with screen.begin("Forecast"):
     study = stations.subset(Forecast(stations.dataset(Forecast.dataset).name))
     st.caption("To forecast past your own latest readings, import them on the Data page.")
-
-link.view(forecasts.VIEWS)(study)
+link.view(VIEWS)(study)

@@ -40,9 +40,7 @@ show.finding(
     f"{rmse[local.BLEND]:.1f}.",
     provenance,
 )
-for column, (fold, rows) in zip(
-    screen.columns(1, 1), scores.groupby("fold", sort=False), strict=False
-):
+for column, (fold, rows) in screen.in_pairs(scores.groupby("fold", sort=False)):
     with column:
         show.chart(charts.error_bars(rows, f"Held out: {fold.lower()}", ours), provenance)
 

@@ -1,8 +1,6 @@
 """What drives each of six pollutants?"""
 
-import streamlit as st
-
-from pmviz.figures import colours, validation
+from pmviz.figures import validation
 from pmviz.figures.simple import Bars
 from pmviz.studies import model_methods
 from pmviz.studies.stations.pollutants import LEAKING, PERSISTENCE, Pollutants
@@ -27,31 +25,24 @@ show.finding(
 )
 show.chart(validation.score_grid(scores, "R² of each model for each pollutant"), provenance)
 show.heading("Error (RMSE, µg/m³)")
-errors = scores.pivot(index="model", columns="fold", values="rmse").loc[
-    r2.index, scores["fold"].unique()
-]
-show.grid(errors.round(1).reset_index())
+errors = scores.pivot(index="model", columns="fold", values="rmse")
+show.grid(errors.loc[r2.index, scores["fold"].unique()].reset_index())
 downloads.table(scores, "Pollutants", provenance)
 
 pollutant = link.switch("Pollutant", {name: name for name in scores["fold"]}, "pollutant")
-shap = result.table("attribution").query("fold == @pollutant").set_index("feature")["mean_abs_shap"]
-chart = Bars(
-    f"What the boosted model of {pollutant} leans on",
-    shap.sort_values(ascending=False),
-    [colours.BLUE] * len(shap),
+shap, stages, episodes = (
+    result.table(part)[lambda rows: rows["fold"] == pollutant]
+    for part in ("attribution", "screening", "episodes")
 )
-show.chart(chart.chart(), provenance)
+effects = shap.set_index("feature")["mean_abs_shap"].sort_values(ascending=False)
+show.chart(Bars(f"What the boosted model of {pollutant} leans on", effects).chart(), provenance)
 
-stages = (
-    result.table("screening").query("fold == @pollutant").sort_values("importance", ascending=False)
-)
-st.subheader(
+show.heading(
     f"Screening: {len(stages)} features, {stages['after_correlation'].sum()} after correlation, "
-    f"{stages['after_importance'].sum()} after importance",
-    anchor=False,
+    f"{stages['after_importance'].sum()} after importance"
 )
-show.table(stages.drop(columns="fold"), "Screening", provenance)
-episodes = result.table("episodes").query("fold == @pollutant")
+stages = stages.drop(columns="fold").sort_values("importance", ascending=False)
+show.table(stages, "Screening", provenance)
 if len(episodes):
     show.heading(f"During episodes, above {episodes['above'].iloc[0]:.0f} µg/m³")
     show.table(episodes, "Episodes", provenance, ["model", "n", "rmse", "mae", "bias"])

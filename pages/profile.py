@@ -42,17 +42,14 @@ for study in subject.own_studies:
     work.need(study, f"{type(study).__name__} of {about.title}")
 work.need(profile.EverySource(), "Provinces, the yearly series and each source's value")
 
-for start in range(0, len(rest) + 1, 2):
-    for column, section in zip(
-        screen.columns(1, 1), [level, *rest][start : start + 2], strict=False
-    ):
-        with column, st.container(border=True, height="stretch"):
-            show.heading(section.title)
-            if section is not level:
-                st.markdown(show.literal(section.text))
-            if section.chart:
-                show.chart(section.chart.chart(), section.provenance)
-            if section.table is not None:
-                show.small_table(section.table, section.title, section.provenance)
-            st.caption(show.literal(section.provenance.line))
+for column, section in screen.in_pairs([level, *rest]):
+    with column, st.container(border=True, height="stretch"):
+        show.heading(section.title)
+        if section is not level:
+            st.markdown(show.literal(section.text))
+        if section.picture:
+            show.chart(section.picture.chart(), section.provenance)
+        if section.table is not None:
+            show.small_table(section.table, section.title, section.provenance)
+        st.caption(show.literal(section.provenance.line))
 show.method(level.provenance, *(section.provenance for section in rest))

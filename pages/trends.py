@@ -2,11 +2,10 @@
 
 import streamlit as st
 
-from pmviz.figures import words
 from pmviz.studies import methods, rankings
 from pmviz.studies.trends import Trends, has_trend, windows
 from pmviz.ui import controls, link, screen, show, work
-from pmviz.ui.views import trends
+from pmviz.ui.views import seasons, trends
 
 VIEWS = {
     "series": "Over the years",
@@ -18,15 +17,14 @@ VIEWS = {
 
 panel = screen.begin("Trends")
 view = link.switch("View", VIEWS, "view")
-with panel:
-    about = controls.dataset(has_trend, rankings.LATEST, "five years or more for whole countries")
-
 if view in ("seasons", "fires"):
     with panel:
-        cycle = trends.season_source(about)
-    (trends.season if view == "seasons" else trends.fires)(cycle, work.require(cycle, "Seasons"))
+        cycle = seasons.choose()
+    {"seasons": seasons.season, "fires": seasons.fires}[view](cycle, work.require(cycle, "Seasons"))
     st.stop()
 
+with panel:
+    about = controls.dataset(has_trend, rankings.LATEST, "five years or more for whole countries")
 study = Trends(about.name)
 result = work.require(study, "Trends")
 provenance = methods.trends(about)
@@ -40,17 +38,7 @@ with panel:
     }
     window = link.choice("Period of the map and table", labels, "window", widget=st.radio)
 
-own = slopes[slopes["code"] == names.index[0]].set_index("window")
-lead = own.iloc[0]
-whole = (
-    f" Over {spans['whole']} it {words.trend(own.iloc[-1])}." if own["period"].nunique() > 1 else ""
-)
-show.finding(
-    f"{lead['name']}: over {lead['period']}, exposure {words.trend(lead)}. "
-    f"It peaked in {lead['peak_year']}.{whole}",
-    provenance,
-)
-
+show.finding(trends.finding(slopes, names.index[0]), provenance)
 if view == "series":
     trends.series(study, result, names)
 elif view == "map":

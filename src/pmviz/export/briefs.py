@@ -69,7 +69,7 @@ def _block(section: Section) -> dict[str, Any]:
         "title": section.title,
         "text": section.text,
         "source": section.provenance.line,
-        "pictures": [svg.draw(section.chart)] if section.chart else [],
+        "pictures": [svg.draw(section.picture)] if section.picture else [],
         "headings": list(zip(texts, kinds, strict=True)),
         "rows": texts.to_numpy().tolist(),
     }

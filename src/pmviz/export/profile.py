@@ -29,7 +29,7 @@ class Section:
     title: str
     text: str
     provenance: Provenance
-    chart: Bars | Lines | None = None
+    picture: Bars | Lines | None = None
     table: pd.DataFrame | None = None
 
 

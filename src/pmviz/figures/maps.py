@@ -82,8 +82,7 @@ def border_layer(countries: Data, chosen: str | None = None) -> pydeck.Layer:
         id="borders",
         filled=False,
         line_joint_rounded=True,
-        # The grey shows on the palest class and on the darkest.
-        get_line_color=f"{is_chosen} ? [0, 190, 255] : [105, 112, 120]",
+        get_line_color=f"{is_chosen} ? [0, 190, 255] : [55, 60, 68]",
         line_width_units=String("pixels"),
         get_line_width=f"{is_chosen} ? 2 : 0.6",
         update_triggers=dict.fromkeys(["getLineWidth", "getLineColor"], chosen or ""),

@@ -22,7 +22,7 @@ from pmviz.vocabulary.milestones import Milestone
 class Bars:
     title: str
     values: pd.Series  # by label, from the top; its name is a column of the vocabulary
-    colours: Sequence[str]
+    colours: Sequence[str] = ()  # by default, all blue
 
     def chart(self) -> Chart:
         spec, labels = column(self.values.name), self.values.index.map(axis_label)
@@ -31,7 +31,7 @@ class Bars:
             x=self.values,
             y=labels,
             orientation="h",
-            marker_color=list(self.colours),
+            marker_color=list(self.colours) or colours.BLUE,
             texttemplate=f"%{{x:{spec.format}}}",
             textposition="outside",
             cliponaxis=False,

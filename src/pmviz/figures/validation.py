@@ -87,7 +87,7 @@ def score_grid(scores: pd.DataFrame, title: str) -> Chart:
         z=table.to_numpy(),
         text=table.map(lambda r2: "" if np.isnan(r2) else words.signed(r2)).to_numpy(),
         texttemplate="%{text}",
-        colorscale=gradient(colours.DIVERGING[::-1] if lowest < 0 else colours.BLUES),
+        colorscale=gradient(colours.DIVERGING[::-1] if lowest < 0 else colours.BLUES[:3]),
         zmin=-1 if lowest < 0 else lowest,
         zmax=1,
         showscale=False,

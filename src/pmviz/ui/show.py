@@ -14,7 +14,7 @@ from pmviz.figures.chart import Chart, escape
 from pmviz.ui import downloads, screen
 from pmviz.vocabulary.columns import column
 
-_WIDTHS = {"rank": 50, "name": 170}
+_WIDTHS = {"rank": 50, "name": 170, "period": 170, "provider": 280, "terms": 280}
 _CHART_BUTTONS = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
 
 

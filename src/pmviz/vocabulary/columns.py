@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from pmviz.vocabulary.variables import UNIT
+from pmviz.vocabulary.variables import POLLUTANTS, UNIT
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,7 @@ _COLUMNS = {
     "median": Column(f"Median person ({UNIT})", 0),
     "p90": Column(f"Worst tenth, above ({UNIT})", 0),
     "gini": Column("Gini coefficient", 2),
+    **{label: Column(label, 1) for label in POLLUTANTS.values()},
     "fold": Column("Held out"),
     "n": Column("Rows", 0),
     "r2": Column("R²", 2),

@@ -40,10 +40,8 @@ class SandboxRows(Study):
         return ()
 
     def compute(self) -> Result:
-        ground, year = (
-            geography.surface(self.seed),
-            air.year_of(air.MIDDLE_YEAR, self.seed, self.shares),
-        )
+        ground = geography.surface(self.seed)
+        year = air.year_of(air.MIDDLE_YEAR, self.seed, self.shares)
         land = np.argwhere(ground["land"].to_numpy())
         if self.dated:
             land = np.random.default_rng(self.seed).permutation(land)[:_SITES]

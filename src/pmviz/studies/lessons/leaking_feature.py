@@ -49,10 +49,8 @@ class LeakingFeature(Lesson):
         else:
             days_before = [rows["site"], rows["time"] - np.timedelta64(1, "D")]
             added = rows.set_index(["site", "time"])["pm25"].reindex(days_before).to_numpy()
-        rows, honest = (
-            self.sample(rows.assign(added=added)),
-            [*PLACE, *WEATHER, "wind_speed", "month"],
-        )
+        rows = self.sample(rows.assign(added=added))
+        honest = [*PLACE, *WEATHER, "wind_speed", "month"]
         cases = {
             "Place, month and weather": honest,
             f"With {self.choices[self.choice]}": [*honest, "added"],

@@ -4,7 +4,6 @@ import streamlit as st
 
 from pmviz.data import catalogue
 from pmviz.data.provenance import Provenance
-from pmviz.figures import colours
 from pmviz.figures.simple import Bars
 from pmviz.store import Result
 from pmviz.studies.lessons import Lesson, lessons
@@ -35,7 +34,7 @@ def answer(lesson: Lesson, result: Result, guess: str | None) -> None:
     show.finding(result.facts["text"], provenance)
 
     values = result.table("bars").set_index("case").iloc[:, 0]
-    chart = Bars(result.facts["title"], values, [colours.BLUE] * len(values)).chart()
+    chart = Bars(result.facts["title"], values).chart()
     if not screen.is_narrow():
         chart = chart.with_layout(
             font_size=18, yaxis_tickfont_size=18, height=90 + 54 * len(values)

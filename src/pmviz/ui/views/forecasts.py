@@ -1,20 +1,20 @@
-"""The Forecast page's views."""
+"""The Forecast page's views of the forecast itself."""
 
 from dataclasses import asdict
 
 import pandas as pd
 import streamlit as st
 
-from pmviz.figures import colours, validation, words
+from pmviz.figures import colours, words
 from pmviz.figures import stations as charts
 from pmviz.figures.simple import Bars, Lines
 from pmviz.studies import model_methods
-from pmviz.studies.neural.stations import NeuralBias, NeuralForecast
-from pmviz.studies.stations import bias, forecast
+from pmviz.studies.neural.stations import NeuralForecast
+from pmviz.studies.stations import forecast
 from pmviz.studies.stations.drivers import Drivers
 from pmviz.studies.stations.forecast import Forecast, Issue
 from pmviz.studies.stations.forecaster import CLOCKS
-from pmviz.ui import controls, downloads, link, mapping, screen, show, work
+from pmviz.ui import downloads, link, mapping, show, work
 from pmviz.ui.views import neural, stations
 from pmviz.vocabulary.standards import STANDARDS
 from pmviz.vocabulary.variables import UNIT
@@ -139,7 +139,7 @@ def drivers(study: Forecast) -> None:
         provenance,
     )
     show.chart(
-        Bars("Error with each group of features", groups, [colours.BLUE] * len(groups)).chart(),
+        Bars("Error with each group of features", groups).chart(),
         provenance,
     )
     for name in result.facts["unavailable"]:
@@ -153,75 +153,3 @@ def drivers(study: Forecast) -> None:
     show.heading("Screening")
     show.table(result.table("screening"), "Screening", provenance)
     show.method(provenance)
-
-
-def correction(study: Forecast) -> None:
-    with st.container(horizontal=True):
-        paired = controls.dataset(
-            lambda d: (
-                d.name in ("bth", "china") or (d.is_imported and d.kind == "sites" and d.has_days)
-            ),
-            "bth",
-            "sites beside a chemistry model",
-            "stations",
-            "Stations",
-        )
-        grid = (
-            controls.dataset(
-                lambda d: d.kind == "grid" and d.has_days and d.world == "earth",
-                "china-cmaq",
-                "a real daily grid",
-                "grid",
-                "Chemistry model",
-            ).name
-            if paired.is_imported
-            else ""
-        )
-    corrected = (
-        bias.Bias(**asdict(study), grid=grid)
-        if paired.name == study.dataset
-        else bias.Bias(paired.name, grid=grid)
-    )
-    result = stations.result_of(corrected, "Bias correction")
-    provenance = model_methods.stations(corrected, "bias")
-    scores = result.table("scores")
-    hardest = scores[scores["fold"] == scores["fold"].iloc[-1]].set_index("model")["rmse"]
-    show.finding(
-        f"On held-out {scores['fold'].iloc[-1].lower()}, a random forest takes the chemistry "
-        f"model's error from {hardest[bias.RAW]:.1f} to "
-        f"{words.concentration(hardest['Random forest'])}.",
-        provenance,
-    )
-    if networks := neural.optional(NeuralBias(**asdict(corrected)), "Two neural networks"):
-        scores = pd.concat([scores, networks.table("scores")]).drop_duplicates(["fold", "model"])
-        scores = scores.sort_values("fold", kind="stable")
-        hardest = scores[scores["fold"] == scores["fold"].iloc[-1]].set_index("model")["rmse"]
-        st.markdown(
-            neural.verdict(
-                hardest,
-                ["Dense net", "CNN"],
-                {"Random forest": "the forest", bias.RAW: "no correction"},
-            )
-        )
-    for column, model in zip(screen.columns(1, 1), (bias.RAW, "Random forest"), strict=True):
-        with column:
-            show.chart(
-                validation.predicted_against_observed(result.table("density"), model), provenance
-            )
-    show.table(
-        scores,
-        "Bias correction",
-        provenance,
-        ["fold", "model", "rmse", "mae", "bias", "r", "r2", "percent_bias"],
-    )
-    show.link_to("map", "China's corrected grid, on the map", dataset="china-corrected")
-    show.method(provenance)
-
-
-VIEWS = {
-    "skill": ("Skill", skill),
-    "one": ("One forecast", one),
-    "drivers": ("Which inputs help", drivers),
-    "bias": ("Bias correction", correction),
-    "ensemble": ("Neural ensemble", neural.the_ensemble),
-}

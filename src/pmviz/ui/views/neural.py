@@ -44,7 +44,7 @@ def curves(result: Result, provenance: Provenance) -> None:
     table = result.table("curves").pivot(
         index="epoch", columns="model", values=["training", "validation"]
     )
-    for column, stage in zip(screen.columns(1, 1), ("training", "validation"), strict=True):
+    for column, stage in screen.in_pairs(("training", "validation")):
         with column:
             chart = Lines(
                 f"Learning curves, on {stage} days",
@@ -83,7 +83,7 @@ def the_ensemble(_: object) -> None:
     show.table(scores, "Ensemble", provenance, ["model", "rmse", "mse", "r", "nse", "percent_bias"])
 
     show.heading(f"The worst day, {result.facts['day']}")
-    for column, name in zip(screen.columns(1, 1), ("observed", "predicted"), strict=True):
+    for column, name in screen.in_pairs(("observed", "predicted")):
         with column:
             grid, scale = result.map(name), colours.DAILY.titled(f"{name.capitalize()} (µg/m³)")
             mapping.show_grid(
