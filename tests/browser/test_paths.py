@@ -207,7 +207,7 @@ def test_a_brief_prints_on_a4_and_a_chart_saves_with_its_notes(site, page, tmp_p
         chart.locator('.modebar-btn[data-title^="Download"]').click()
     picture = Image.open(started.value.path()).convert("L")
     assert picture.height > 2 * chart.bounding_box()["height"] + 100  # room for the notes
-    assert picture.crop((0, picture.height - 100, 2000, picture.height)).getextrema()[0] < 160
+    assert picture.crop((0, picture.height - 100, 200, picture.height)).getextrema()[0] < 160
 
     (tmp_path / "brief.html").write_bytes(steps.download(page, "Country brief").read())
     page.set_content((tmp_path / "brief.html").read_text("utf-8"))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 
 LEAST_COMPLETE = 0.75
 MONTH_DAYS = (31, 28.25, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
@@ -32,6 +33,7 @@ class Period:
         return "–".join(map(str, sorted({self.first.year, self.last.year})))
 
 
+@cache
 def periods_of(first: date, last: date) -> dict[int, Period]:
     """The calendar years that a record covers well enough.
 

@@ -15,18 +15,28 @@ ROUTE, QR_ROUTE = "pmviz-assets", "pmviz-qr"
 LONGEST_LINK = 1000
 MOST_BYTES = 100_000_000
 
-_lock = threading.Lock()
+_lock, _building = threading.Lock(), threading.Lock()
 _names: dict[Hashable, str] = {}  # least recently used first
 _files: dict[str, bytes] = {}
 
 
 def publish(key: Hashable, build: Callable[[], Any]) -> str:
     """The address of a PNG (bytes) or of JSON (anything else), built once for each key."""
+    if not (name := _recall(key)):
+        with _building:  # a class asks for the same map at the same moment
+            name = _recall(key) or _keep(key, build())
+    return f"./{ROUTE}/{name}"
+
+
+def _recall(key: Hashable) -> str | None:
     with _lock:
         if key in _names:
             _names[key] = _names.pop(key)
-            return f"./{ROUTE}/{_names[key]}"
-    content, suffix = build(), "png"
+        return _names.get(key)
+
+
+def _keep(key: Hashable, content: Any) -> str:
+    suffix = "png"
     if not isinstance(content, bytes):
         text = json.dumps(content, separators=(",", ":"))
         content, suffix = gzip.compress(text.encode(), 4, mtime=0), "json"
@@ -34,11 +44,11 @@ def publish(key: Hashable, build: Callable[[], Any]) -> str:
     name = f"{hashlib.sha256(content).hexdigest()[:32]}.{suffix}"
     with _lock:
         _names[key], _files[name] = name, content
-        while sum(map(len, _files.values())) > MOST_BYTES:
+        while len(_names) > 1 and sum(map(len, _files.values())) > MOST_BYTES:
             oldest = _names.pop(next(iter(_names)))
             if oldest not in _names.values():
                 del _files[oldest]
-    return f"./{ROUTE}/{name}"
+    return name
 
 
 async def serve(request: Request) -> Response:

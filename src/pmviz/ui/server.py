@@ -28,7 +28,7 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     gc.freeze()  # or a page now and then waits 0.1 s while every imported module is searched
     threading.Timer(0.5, _announce).start()  # by then the port is settled
     yield
-    work.runner().close()
+    work.runner.close()
 
 
 def address() -> str:

@@ -1,7 +1,7 @@
 """Pages ask for results here. What is not stored becomes a job, with progress and a way out."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import streamlit as st
@@ -10,20 +10,23 @@ from pmviz.data import download
 from pmviz.jobs import Job, Runner
 from pmviz.modelling import learners
 from pmviz.store import Result, Store
+from pmviz.store.layers import Layer
 from pmviz.studies.base import Study, encode, run_encoded
 from pmviz.ui import visitor
 from pmviz.ui.show import literal
 
 POLL_SECONDS = 0.4
 PATIENCE_SECONDS = 5
+runner = Runner()  # one for all visitors; it starts no process until it has a job
 
 
-@cache
-def runner() -> Runner:
-    return Runner()
+@lru_cache(maxsize=512)
+def _shipped(key: str) -> Result | None:
+    """These never change, and each look at the disk lets other visitors' pages cut in."""
+    return Layer.shipped().get(key)
 
 
-@st.cache_resource(max_entries=64, show_spinner=False)
+@st.cache_resource(max_entries=32, show_spinner=False)
 def _tables_in_memory(origin: str, _stored: Result) -> Result:
     return _stored
 
@@ -39,6 +42,8 @@ def reader() -> Callable[[Study], Result | None]:
     own = visitor.folder()
 
     def read(study: Study) -> Result | None:
+        if result := _shipped(study.key):
+            return result
         if result := Store.open(visitor.folder_for(study, own)).get(study.key):
             in_memory = _grids_in_memory if result.has_grids else _tables_in_memory
             return in_memory(str(result.origin), result)
@@ -83,7 +88,7 @@ def _submit(study: Study) -> Job:
     visitor.make_room()
     folder = visitor.folder_for(study, visitor.folder())
     arguments = {"study": encode(study), "visitor": folder and str(folder)}
-    job = runner().submit(run_encoded, visitor.name(), **arguments)
+    job = runner.submit(run_encoded, visitor.name(), **arguments)
     st.session_state.setdefault("jobs", {})[study.key] = job
     return job
 
@@ -119,7 +124,7 @@ def on_request(study: Study, what: str, duration: str) -> Result:
 
 def start(key: str, function: Callable[..., object], **arguments: Any) -> None:
     """Begin work that is not a study, such as an import. `outcome` follows it."""
-    st.session_state.setdefault("jobs", {})[key] = runner().submit(
+    st.session_state.setdefault("jobs", {})[key] = runner.submit(
         function, visitor.name(), **arguments
     )
 
@@ -150,7 +155,7 @@ def warm_up() -> None:
     """Have a worker import the model libraries while the visitor is still choosing."""
     if not st.session_state.get("warmed_up"):
         st.session_state["warmed_up"] = True
-        runner().submit(learners.preload)
+        runner.submit(learners.preload)
 
 
 @st.fragment(run_every=POLL_SECONDS)
@@ -161,7 +166,7 @@ def _progress(key: str, what: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(jobs[key].fraction, literal(f"{what}: {jobs[key].text}…"))
         if st.button("Cancel", key=f"cancel {what} {key}"):
-            runner().cancel(jobs[key], visitor.name())
+            runner.cancel(jobs[key], visitor.name())
             # The job may go on for another visitor; this one has stopped waiting.
             jobs[key] = Job(jobs[key].call, cancelled=True)
             jobs[key].finished.set()

@@ -163,7 +163,7 @@ def _discard() -> None:
     if STORE in jobs and not jobs[STORE].finished.is_set():
         return
     if PREVIEW in jobs:
-        work.runner().cancel(jobs[PREVIEW], visitor.name())
+        work.runner.cancel(jobs[PREVIEW], visitor.name())
     work.clear(PREVIEW, STORE)
     if draft := st.session_state.pop("draft", None):
         shutil.rmtree(draft[0], ignore_errors=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -33,38 +34,38 @@ class Area:
     everywhere: Places
     chosen: str | None  # a country's code, a region's name, or None for the world
 
-    @property
+    @cached_property
     def country(self) -> str | None:
         return self.chosen if self.chosen in self.everywhere.ranked()["code"].to_list() else None
 
-    @property
+    @cached_property
     def selection(self) -> Selection:
         return Selection(regions=(self.chosen,) if self.chosen and not self.country else ())
 
-    @property
+    @cached_property
     def countries(self) -> pd.DataFrame:
         ranked = self.everywhere.ranked(self.selection)
         return ranked[ranked["code"] == self.country] if self.country else ranked
 
-    @property
+    @cached_property
     def people(self) -> pd.Series:
         return self.countries.iloc[0] if self.country else self.everywhere.together(self.selection)
 
-    @property
+    @cached_property
     def about(self) -> Dataset:
         return catalogue.dataset(self.people["dataset"])
 
-    @property
+    @cached_property
     def provenance(self) -> Provenance:
         return methods.ranking(self.everywhere.ranked(self.selection))
 
-    @property
+    @cached_property
     def bounds(self) -> Sequence[float] | None:
         if self.country:
             return maps.focus(self.country, self.about.world)
         return maps.focus_on_all(self.countries, self.about.world) if self.chosen else None
 
-    @property
+    @cached_property
     def where(self) -> str:
         people = self.people
         where = f"In {people['name'] if self.country else self.chosen}"

@@ -20,7 +20,7 @@ function saveWithNotes(event) {
   };
   layout.annotations = [...(layout.annotations ?? []), footer];
   layout.title = { text: layout.meta.title, font: { size: 16 }, x: 0.01, y: 1, pad: { t: 12 } };
-  layout.legend = { ...layout.legend, yref: "paper", y: 1.02, yanchor: "bottom" };
+  layout.legend = { ...layout.legend, xref: "paper", yref: "paper", y: 1.02, yanchor: "bottom" };
   layout.margin = { ...layout.margin, t: 90, b: axisSpace + noteSpace };
   layout.paper_bgcolor = layout.plot_bgcolor = paper;
   const options = { format: "png", width: 1000, height, scale: 2, filename: "pmviz-chart" };
