@@ -43,7 +43,7 @@ def main() -> None:
     try:
         page.run()
     except PmvizError as error:
-        st.warning(show.literal(str(error)))
+        st.warning(show.message(str(error)))
 
 
 # Given a script instead of a function, Streamlit would run a deep link's page without `main`.

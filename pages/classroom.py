@@ -16,6 +16,7 @@ heading = st.container()
 with screen.panel():
     name = link.choice("Lesson", titles, "lesson", widget=st.radio, pinned=True)
     kind = every[name]
+    link.reset_on_change("choice", name)
     datasets = {dataset: catalogue.dataset(dataset).label for dataset in kind.datasets}
     if len(datasets) > 1:
         dataset = link.choice("Data", datasets, "dataset", pinned=True)

@@ -4,14 +4,14 @@ import streamlit as st
 
 from pmviz.studies import rankings
 from pmviz.studies.regions import OwnRanking
-from pmviz.ui import controls, link, places, screen, show
-from pmviz.ui.views import countries
+from pmviz.ui import controls, link, places, screen
+from pmviz.ui.views import comparison, countries
 from pmviz.vocabulary.standards import above_column
 
 TOPS = {0: "All"} | {count: f"Top {count}" for count in (10, 20, 50)}
 MEASURES = {"mean": "Average concentration", "above": "Share of people above the standard"}
 
-panel = screen.begin("Countries and economies")
+title, panel = st.empty(), screen.panel()
 with panel:
     default = controls.ranking_default()
     about = controls.dataset(lambda d: d.kind != "sites", default, "whole countries")
@@ -20,6 +20,7 @@ with panel:
         st.button("Use pmviz's own grid calculation", on_click=link.set_value, args=own_grid)
     year = controls.year(about)
     regions, people = controls.own_places(about)
+title.title("Your regions" if regions else "Countries and economies", anchor=False)
 own = OwnRanking(about.name, year, regions, people) if regions or people else None
 everywhere = places.require(own or rankings.annual_study(about, year), year, about.title)
 
@@ -33,8 +34,10 @@ with panel:
             by = above_column(standard.annual)
 ranking = countries.Ranking(everywhere, about, selection, by, top, standard)
 
-countries.finding(ranking)
-countries.exports(ranking)
-link.view(countries.views(ranking))(ranking)
-countries.table(ranking)
-show.method(ranking.provenance)
+head, pictures = st.container(), countries.pictures(ranking)
+views = {name: label for name, (label, _) in pictures.items()}
+view = link.switch("View", views if own else views | {"sources": "Compare two sources"}, "view")
+if view == "sources":
+    comparison.two_sources(ranking, head)
+else:
+    countries.ranked(ranking, head, pictures[view][1])

@@ -2,12 +2,11 @@
 
 import streamlit as st
 
-from pmviz.data import catalogue
-from pmviz.export import tables
-from pmviz.ui import link, show, visitor
+from pmviz.ui import link, visitor
 from pmviz.ui.views import holdings, importing
 
 VIEWS = {
+    "list": ("What is here", holdings.listing),
     "import": ("Add your own", importing.form),
     "providers": ("Fetch a full record", holdings.providers),
     "packs": ("Fetch a pack", holdings.packs),
@@ -15,25 +14,12 @@ VIEWS = {
 }
 
 st.title("Data", anchor=False)
-held = holdings.table()
-counts = held["status"].value_counts()
+counts = holdings.table()["status"].value_counts()
 st.markdown(
-    f"##### {len(held) - counts.get('Results only', 0)} of {len(held)} datasets are here in full, "
-    f"and {counts.get('Added', 0)} of those were added by users.",
+    f"##### {counts.sum() - counts.get('Results only', 0)} of {counts.sum()} datasets are here in "
+    f"full, and {counts.get('Added', 0)} of those were added by users.",
     anchors=False,
 )
-show.grid(held)
-st.caption(catalogue.COPY_NOTE)
-st.download_button(
-    "CSV",
-    lambda: tables.to_csv(held),
-    "pmviz-datasets.csv",
-    "text/csv",
-    on_click="ignore",
-    icon=":material/download:",
-)
-
-view = link.view(VIEWS)
 if visitor.is_served():
     st.caption("What you add is yours alone, and goes when you close or reload this page.")
-view()
+link.view(VIEWS)()

@@ -61,7 +61,7 @@ for who, pages in WAYS_IN.items():
     with ways_in, st.container(border=True, gap="xsmall"):
         st.markdown(f"**{who}**")
         for page, label in pages.items():
-            show.link_to(page, label)
+            show.link_to(page, label, **({"view": "import"} if page == "data" else {}))
 
 show.heading("By income group")
 columns = ["name", "pm25_mean", *map(above_column, LIMITS.values()), "countries", "population"]

@@ -98,3 +98,9 @@ def test_every_country_has_a_profile_even_offline(offline):
 def test_names_stay_text_in_a_brief(offline):
     brief = briefs.ranking_brief(api.rank().assign(name="<b>x</b>"))
     assert b"<b>x" not in brief and b"&lt;b&gt;x" in brief
+
+
+def test_a_brief_of_the_top_places_counts_all_that_were_ranked(offline):
+    table = api.rank(income="LM")
+    text = briefs.ranking_brief(table, top=10).decode()
+    assert f"most exposed of {table['rank'].count()} " in text and text.count("<tr>") == 1 + 10

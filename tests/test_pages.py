@@ -10,6 +10,7 @@ from packs import real_pack
 from streamlit.testing.v1 import AppTest
 
 from pmviz import api, environment
+from pmviz.data import library
 
 PAGES = sorted(path.stem for path in (environment.APP_ROOT / "pages").glob("*.py"))
 
@@ -62,7 +63,6 @@ VIEWS = [
     ),
     ("map", {"dataset": "china-corrected"}),
     *(("map", {"country": region}) for region in ("Southern Asia", "Oceania", "Polynesia")),
-    ("countries", {"view": "sources"}),
     *(("forecast", {"view": "ensemble", "fields": name}) for name in ("beijing", "sandbox")),
     ("transfer", {"view": "better"}),
     ("transfer", {"run": "koppen"}),
@@ -143,4 +143,21 @@ def test_two_sources_are_compared_in_a_year_that_both_cover(core):
         ours.at["Nigeria", "pm25_mean"] - theirs.at["Nigeria", "pm25_mean"]
     )
     assert "Maldives" not in pair.index  # which the grid cannot rank
-    assert pair["rank: acag-2021"].idxmin() == ours.index[0]
+    assert pair["rank: ACAG V5.GL.03"].idxmin() == ours.index[0]
+
+
+def test_a_grid_that_misses_part_of_a_country_does_not_seem_to_disagree(core, tmp_path):
+    api.load("acag-2021").sel(lat=slice(20, 35), lon=slice(68, 90))["pm25"].to_netcdf(
+        tmp_path / "part.nc"
+    )
+    api.import_files([tmp_path / "part.nc"], "part", unit="ug/m3", cadence="annual")
+    try:
+        api.rank("part")
+        compared = opened("countries", dataset="part", view="sources", versus="acag-2021")
+        assert compared.dataframe[0].value["name"].tolist() == ["Nepal"]
+        assert compared.dataframe[0].value["difference"].item() == pytest.approx(0, abs=1e-6)
+        assert "of the world's population" in finding(opened("map", dataset="part"))
+        profile = finding(opened("profile", dataset="part", country="PAK"))
+        assert "of them who have data" in profile and "in the world" not in profile
+    finally:
+        library.remove("part")

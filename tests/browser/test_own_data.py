@@ -29,7 +29,8 @@ def tidy_library():
 
 
 def upload(page, site, path):
-    page.goto(f"{site}/data")
+    if "view=import" not in page.url:  # else the form must have emptied itself
+        page.goto(f"{site}/data?view=import")
     page.locator("input[type=file]").set_input_files(path)
     expect(page.get_by_role("textbox", name="Name")).to_have_attribute("placeholder", path.stem)
     page.get_by_role("button", name="Preview").click()
@@ -51,6 +52,7 @@ def test_an_analyst_imports_a_grid_and_ranks_its_provinces(site, page, tmp_path)
     (tmp_path / "broken.nc").write_bytes(b"CDF\x01")
     upload(page, site, tmp_path / "broken.nc")
     expect(page.get_by_text("broken.nc could not be read")).to_be_visible()
+    page.reload()
     for path in (
         layouts.daily(tmp_path / "mine.nc", "2020-01-01", "2020-12-31", 42),
         tmp_path / "provinces.geojson",
@@ -64,7 +66,7 @@ def test_an_analyst_imports_a_grid_and_ranks_its_provinces(site, page, tmp_path)
         "Lower",
     }
     page.get_by_role("radio", name="Map").click()
-    steps.wait_for_colour(page, 28, 78, colours.HEAT[5], shapes.total_bounds)
+    steps.wait_for_colour(page, 27.5, 77.5, colours.HEAT[5], shapes.total_bounds)
     page.get_by_role("button", name="More").click()
     exported = geopandas.read_file(steps.download(page, "GeoJSON")).set_index("name")
     assert exported.geometry["Lower"].equals(boxes[1])
@@ -97,6 +99,9 @@ def test_a_class_shares_one_address_and_nothing_else(table, serve, browser, tmp_
         assert one.get_by_alt_text("QR code").evaluate(
             "code => code.decode().then(() => code.width)"
         )
+
+        one.keyboard.press("Escape")
+        expect(one.get_by_alt_text("QR code")).to_be_hidden()
 
         other.goto(link)
         expect(other.get_by_text("which is not offered").first).to_be_visible()

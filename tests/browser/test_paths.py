@@ -42,10 +42,10 @@ def test_an_analyst_finds_the_hotspot_and_reads_its_value(site, page, core):
     page.mouse.click(*steps.point(page, 21, 78))
     expect(page.get_by_text("Rank, most exposed first")).to_be_visible()
     india = maps.focus("IND")
-    steps.wait_for_colour(page, 28.6, 77.2, DIRTIEST, india)
-    expect(steps.hover(page, 28.6, 77.2, india)).to_contain_text("block")
-    page.mouse.click(*steps.point(page, 28.6, 77.2, india))
-    expect(page.get_by_text("in the cell at 28.")).to_be_visible()
+    steps.wait_for_colour(page, 25.8, 85.8, DIRTIEST, india)
+    expect(steps.hover(page, 25.8, 85.8, india)).to_contain_text("block")
+    page.mouse.click(*steps.point(page, 25.8, 85.8, india))
+    expect(page.get_by_text("in the cell at 25.")).to_be_visible()
 
     for label, value in {"Latitude": "23.77", "Longitude": "90.38"}.items():
         page.get_by_role("spinbutton", name=label).fill(value)
@@ -73,7 +73,7 @@ def test_an_analyst_lists_south_asias_worst_places_and_sends_the_link(site, page
     expect(page.get_by_text(finding)).to_be_visible()
     expect(page.get_by_text("as numbered on the map")).to_be_visible()
     worst = pd.read_csv(steps.download(page, "CSV")).iloc[0]
-    assert (worst["lat"], worst["lon"]) == pytest.approx((28.6, 77.2), abs=0.2)  # Delhi
+    assert (worst["lat"], worst["lon"]) == pytest.approx((25.8, 85.8), abs=0.2)  # Delhi
 
     page.get_by_role("button", name="Copy a link").click()
     colleague = page.context.new_page()
@@ -269,3 +269,22 @@ def test_a_click_shows_a_sites_samples_and_a_forecast_has_its_map(site, page):
     expect(page.get_by_text("chance of passing 75")).to_be_visible()
     expect(page.get_by_text("What happened")).to_be_visible()
     assert steps.download(page, "GeoTIFF").read(2) == b"II"
+
+
+def test_a_page_is_as_it_was_left_and_back_takes_one_step_for_each_action(site, page):
+    page.goto(site)
+    expect(page.get_by_role("button", name="Copy a link")).to_be_visible()
+    page.get_by_role("link", name="Open the classroom").click()
+    page.get_by_role("radio", name="5°", exact=True).click()
+    steps.settle(page, "choice=5")
+    page.get_by_text("Trees cannot extrapolate").click()
+    expect(page.get_by_role("radio", name="The worst 20%")).to_be_checked()  # and not 5%
+    page.get_by_role("link", name="Overview").click()
+    page.get_by_role("link", name="Open the classroom").click()
+    expect(page.get_by_role("heading", name="Trees cannot extrapolate")).to_be_visible()
+
+    for heading in ("Who breathes", "Trees cannot extrapolate", "Random folds"):
+        page.go_back()
+        expect(page.get_by_role("heading", name=heading)).to_be_visible()
+    expect(page.get_by_role("radio", name="5°", exact=True)).to_be_checked()
+    expect(page.get_by_text("not offered")).to_have_count(0)

@@ -44,12 +44,12 @@ def rank(
         ".csv": lambda: tables.to_csv(tables.with_source(table, provenance)),
         ".xlsx": lambda: tables.to_excel({"Ranking": table}, provenance),
         ".geojson": lambda: geojson.to_geojson(table, provenance),
-        ".html": lambda: briefs.ranking_brief(table, by, with_map),
+        ".html": lambda: briefs.ranking_brief(whole, by, with_map, top),
     }
     build = out and terminal.by_suffix(out, writers)
     by = by.casefold().replace("-", "_")
     with cluster.scheduler(scheduler):
-        table = api.rank(
+        whole = api.rank(
             dataset,
             year,
             by=by,
@@ -61,7 +61,8 @@ def rank(
             threshold=threshold,
             regions=regions,
             population=population,
-        ).iloc[:top]
+        )
+    table = whole.iloc[:top]
     provenance = methods.ranking(table)
     if out and build:
         terminal.write(out, build())

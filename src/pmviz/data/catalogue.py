@@ -157,7 +157,7 @@ def _imported(entry: library.Entry) -> Dataset:
         name=entry.name,
         title=manifest.get("title", entry.name),
         provider=manifest["provider"],
-        citation=manifest.get("citation", "None given"),
+        citation=manifest.get("citation", "No citation was given"),
         terms=manifest.get("terms", "Those of the files' maker"),
         kind=manifest["kind"],
         cadence=manifest["cadence"],

@@ -40,18 +40,19 @@ def fetch_named(name: str) -> None:
     fetch(catalogue.pack(name))
 
 
-def obstacle(pack: Pack) -> str | None:
-    """Why the pack cannot be had, when that is known without trying."""
-    mirror = environment.mirror()
-    if pack.downloaded or not environment.offline() or (mirror and not _is_url(mirror)):
+def obstacle(*packs: Pack) -> str | None:
+    """Why the packs cannot be had, when that is known without trying."""
+    mirror, missing = environment.mirror(), [pack for pack in packs if not pack.downloaded]
+    if not missing or not environment.offline() or (mirror and not _is_url(mirror)):
         return None
-    return _offline_message(pack)
+    return _offline_message(*missing)
 
 
-def _offline_message(pack: Pack) -> str:
+def _offline_message(*packs: Pack) -> str:
+    sizes = sorted(f"the {pack.name} pack ({pack.bytes / 1e6:.0f} MB)" for pack in packs)
     return (
-        f"This needs the {pack.name} pack ({pack.bytes / 1e6:.0f} MB), and PMVIZ_OFFLINE forbids "
-        "fetching it. Unset that, or set PMVIZ_MIRROR to a folder made by `pmviz fetch --to`."
+        f"This needs {' and '.join(sizes)}, and PMVIZ_OFFLINE forbids downloads. Unset that, or "
+        "set PMVIZ_MIRROR to a folder made by `pmviz fetch --to`."
     )
 
 

@@ -13,19 +13,22 @@ from pmviz.figures.simple import Bars
 from pmviz.studies import methods
 from pmviz.studies.profile import Profile
 from pmviz.vocabulary.groups import BORDER_NOTE
+from pmviz.vocabulary.variables import UNIT
 
 MOST_BARS = 20
+NATIONAL = colours.CONCENTRATION.titled(f"National averages of PM2.5 ({UNIT})")
 
 
 def country_brief(profile: Profile, with_map: bool = True) -> bytes:
     values, world = profile.ranking.set_index("code")["pm25_mean"], profile.dataset.world
-    picture = (
-        svg.country_map(values, colours.CONCENTRATION, world, profile.code) if with_map else None
-    )
+    picture = svg.country_map(values, NATIONAL, world, profile.code) if with_map else None
     return _render(f"{profile.row['name']}: exposure to fine particles", sections(profile), picture)
 
 
-def ranking_brief(table: pd.DataFrame, by: str = "pm25_mean", with_map: bool = True) -> bytes:
+def ranking_brief(
+    whole: pd.DataFrame, by: str = "pm25_mean", with_map: bool = True, top: int | None = None
+) -> bytes:
+    table = whole.iloc[:top]
     provenance, ranked = methods.ranking(table), table.dropna(subset="rank").head(MOST_BARS)
     shades = ranked["income_group"].map(colours.INCOME).fillna(colours.GREY).to_list()
     chart = Bars("The most exposed", ranked.set_index("name")[by], shades) if len(ranked) else None
@@ -43,8 +46,9 @@ def ranking_brief(table: pd.DataFrame, by: str = "pm25_mean", with_map: bool = T
         and "country" not in table
     ):
         values = table.set_index("code")["pm25_mean"]
-        picture = svg.country_map(values, colours.CONCENTRATION, provenance.dataset.world)
-    section = Section("Ranking", findings.leader(table, by), provenance, chart, shown)
+        picture = svg.country_map(values, NATIONAL, provenance.dataset.world)
+    title = "Ranking" if len(table) == len(whole) else f"The first {len(table)} of the ranking"
+    section = Section(title, findings.leader(whole, by), provenance, chart, shown)
     return _render(f"Exposure to fine particles, {provenance.period}", [section], picture)
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from pmviz.data import catalogue
 from pmviz.data.periods import MONTH_NAMES, MONTHS
 from pmviz.data.provenance import Provenance
-from pmviz.exposure.rankings import LEAST_COVERAGE
+from pmviz.exposure.rankings import LEAST_COVERAGE, WELL_COVERED
 from pmviz.figures import colours, words
 from pmviz.figures.simple import Bars, Lines
 from pmviz.studies import agreement, methods, rankings, seasons, trends
@@ -22,6 +22,7 @@ from pmviz.vocabulary.variables import UNIT
 WHO_EDGES = (5, 10, 15, 25, 35)
 SITE_DATASETS = ("china", "cities", "europe")  # the fullest measurements first
 MOST_PROVINCES = 10
+MOST_COUNTRIES = 150  # a ranking of fewer is not one of the world
 
 
 @dataclass(frozen=True)
@@ -52,10 +53,13 @@ def _level(profile: Profile) -> Iterator[Section]:
             f"The data cover {words.percent(row['coverage'])} of its people: too few to rank it."
         )
     else:
+        worldwide = len(ranked) > MOST_COUNTRIES
+        if row["coverage"] < WELL_COVERED:
+            text += f"That is for the {words.percent(row['coverage'])} of them who have data. "
         text += (
             f"It ranks {(group['rank'] < row['rank']).sum() + 1} of {len(group)} in its income "
-            f"group ({row['income_group'].lower()}) and {row['rank']} of {len(ranked)} in the "
-            "world."
+            f"group ({row['income_group'].lower()}) and {row['rank']} of {len(ranked)} "
+            f"{'in the world' if worldwide else 'countries that these data cover'}."
         )
     table = profile.ranking[profile.ranking["code"].isin(profile.names.index)]
     shades = np.where(table["code"] == profile.code, colours.BLUE, colours.GREY).tolist()
@@ -88,7 +92,7 @@ def _sources(profile: Profile) -> Iterator[Section]:
     provenance = Provenance(
         profile.dataset, str(year), methods.RANGES, sources="ACAG, NASA and AQLI"
     )
-    yield Section("What each source says", text, provenance, table=table)
+    yield Section("How far sources agree", text, provenance, table=table)
 
 
 def _bands(profile: Profile) -> Iterator[Section]:
@@ -105,7 +109,7 @@ def _bands(profile: Profile) -> Iterator[Section]:
         f"above {profile.standard.phrase}. The largest share breathed {shares.idxmax()}."
     )
     chart = Bars("People between the WHO guideline and interim targets", shares, scale.colours)
-    yield Section("People by WHO band", text, methods.ranking(rows), chart)
+    yield Section("People by WHO band", text, methods.ranking(rows, ranked=False), chart)
 
 
 def _health(profile: Profile) -> Iterator[Section]:
@@ -115,11 +119,12 @@ def _health(profile: Profile) -> Iterator[Section]:
     table = rows.set_index("cap").loc[[np.inf, profile.standard.annual]].drop(columns="code")
     now, met = table.iloc[0], table.iloc[1]
     text = (
-        f"At the levels of {profile.grid.year}, PM2.5 accounts for {now['attributable']:.1%} of "
-        "adult deaths from non-communicable disease and lower respiratory infection (95% interval "
-        f"{now['attributable_low']:.1%} to {now['attributable_high']:.1%}). Meeting "
-        f"{profile.standard.phrase} everywhere would take the mean from {now['pm25_mean']:.1f} to "
-        f"{words.concentration(met['pm25_mean'])}, and that fraction to {met['attributable']:.1%}."
+        f"At the levels of the {profile.grid.year} grid, {profile.grid.about.title}, PM2.5 "
+        f"accounts for {now['attributable']:.1%} of adult deaths from non-communicable disease and "
+        f"lower respiratory infection (95% interval {now['attributable_low']:.1%} to "
+        f"{now['attributable_high']:.1%}). Meeting {profile.standard.phrase} everywhere would take "
+        f"the mean from {now['pm25_mean']:.1f} to {words.concentration(met['pm25_mean'])}, and "
+        f"that fraction to {met['attributable']:.1%}."
     )
     table.insert(0, "case", ["As it was", "Standard met"])
     provenance = methods.health(profile.grid.about, profile.grid.about.year(profile.grid.year))
@@ -178,7 +183,7 @@ def _extremes(profile: Profile) -> Iterator[Section]:
                 f"{words.concentration(last['max_day'])}."
             ) + (" This is not a national figure." if "sites" in rows else "")
             table = rows[["period", "days_over", "max_day", "p99", "coverage"]].tail(5)
-            provenance = methods.ranking(rows).over(catalogue.dataset(name).period)
+            provenance = methods.ranking(rows, ranked=False).over(catalogue.dataset(name).period)
             yield Section("Bad days", text, provenance, table=table)
             return
 

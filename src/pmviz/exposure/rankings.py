@@ -9,6 +9,7 @@ from pmviz.exposure.indices import INDICES
 from pmviz.vocabulary.groups import INCOME_BY_CODE, INCOME_GROUPS
 
 LEAST_COVERAGE = 0.5
+WELL_COVERED = 0.9  # below this, a figure is given with its coverage
 GROUPINGS = {"income": "income_group", "region": "region", "world": "world"}
 LEVELS = ("country", *GROUPINGS, "site")
 LEADING_COLUMNS = [
@@ -18,7 +19,15 @@ LEADING_COLUMNS = [
 ]
 NEAR_MONITORS = "people near monitors"
 # Columns that are the same for a whole year of a dataset.
-_CONTEXT = ["threshold", "describes", "period", "income_year", "dataset", "people_from"]
+_CONTEXT = [
+    "threshold",
+    "describes",
+    "period",
+    "income_year",
+    "dataset",
+    "people_from",
+    "places_from",
+]
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,10 @@ _SYMBOLS = dict(zip(colours.INCOME, ("/", "", ".", "x", "-"), strict=True))
 def ranked_bars(ranking: pd.DataFrame, by: str, top: int = 20) -> Chart:
     shown = ranking.dropna(subset="rank").head(top)
     shown = shown.assign(label=shown["rank"].astype(str) + ". " + shown["name"].map(escape))
+    title = f"The {len(shown)} most exposed"
+    if "sources_disagree" in shown and shown["sources_disagree"].any():
+        shown["label"] += shown["sources_disagree"].fillna(False).map({True: " *", False: ""})
+        title += "; * marks where sources disagree sharply"
     bars = [
         trace(
             "bar",
@@ -45,7 +49,7 @@ def ranked_bars(ranking: pd.DataFrame, by: str, top: int = 20) -> Chart:
     ]
     return chart(
         bars,
-        f"The {len(shown)} most exposed",
+        title,
         column(by).label,
         height=HEIGHT,
         yaxis=top_down(shown["label"]),

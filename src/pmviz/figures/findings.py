@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from pmviz.exposure.rankings import WELL_COVERED
 from pmviz.figures import words
 from pmviz.vocabulary.variables import UNIT
 
@@ -19,12 +20,14 @@ def leader(table: pd.DataFrame, by: str) -> str:
         value += " on the highest day" if by == "max_day" else " at the 99th percentile of days"
     lead = f"{first['name']} was" if tied == 1 else f"{tied} places tied as"
     among = "" if first["ranked_among"] == "all" else f" ({first['ranked_among']})"
-    sentence = f"In {first['period']}, {lead} the most exposed of {ranked}{among}, with {value}"
+    when = f"{'From' if ' to ' in first['period'] else 'In'} {first['period']}"
+    position = f"the most exposed of {ranked}" if ranked > 1 else "the only place ranked"
+    sentence = f"{when}, {lead} {position}{among}, with {value}"
+    covered = words.percent(first["coverage"])
     if "sites" in table:
-        return (
-            f"{sentence} for people near monitors ({words.percent(first['coverage'])} of its "
-            "people)."
-        )
+        return f"{sentence} for people near monitors ({covered} of its people)."
+    if first["coverage"] < WELL_COVERED and "describes" not in table:
+        return f"{sentence} for the {covered} of its people who have data."
     return f"{sentence}."
 
 
@@ -39,10 +42,15 @@ def rank_range(table: pd.DataFrame) -> dict[str, pd.Series]:
 def comparison(pair: pd.DataFrame, first: str, second: str, year: int) -> str:
     ratio = (pair["second"] / pair["first"]).median() - 1
     widest = pair.loc[pair["difference"].abs().idxmax()]
+    values = f"{widest['second']:.1f} against {words.concentration(widest['first'])}"
+    if len(pair) == 1:
+        return f"For {widest['name']} in {year}, {second} gives {values} from {first}."
+    if abs(widest["difference"]) < 0.05:
+        return f"For {year}, {second} and {first} agree on all {len(pair)} countries."
     return (
         f"For {year}, {second} puts the median of {len(pair)} countries {abs(ratio):.0%} "
-        f"{'higher' if ratio > 0 else 'lower'} than {first}. They differ most on {widest['name']}: "
-        f"{widest['second']:.1f} against {words.concentration(widest['first'])}."
+        f"{'higher' if ratio > 0 else 'lower'} than {first}. They differ most on "
+        f"{widest['name']}: {values}."
     )
 
 

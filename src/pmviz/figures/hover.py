@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from pmviz.exposure.rankings import LEAST_COVERAGE
 from pmviz.figures import words
 from pmviz.figures.colours import CONCENTRATION, Scale, rgb
 
@@ -17,11 +18,13 @@ MOST_CELLS = 15_000
 def countries(table: pd.DataFrame) -> pd.DataFrame:
     """Every standard's text at once, so that choosing another does not resend the outlines."""
     table = table.set_index("code")
+    enough = table["coverage"] >= LEAST_COVERAGE
+    caveat = enough.map({True: "", False: ", for under half its people"})
     texts = {
         "name": table["name"],
-        "value": table["pm25_mean"].map(words.concentration) + ", population-weighted",
+        "value": table["pm25_mean"].map(words.concentration) + ", population-weighted" + caveat,
         "people": table["population"].map(words.people),
-        "shade": CONCENTRATION.classify(table["pm25_mean"].to_numpy()),
+        "shade": CONCENTRATION.classify(table["pm25_mean"].where(enough).to_numpy()),
     }
     shares = table.filter(like="people_above_").map(words.percent)
     return pd.DataFrame(texts).join(shares)

@@ -74,18 +74,20 @@ def land_layer(
     )
 
 
-def border_layer(countries: Data, chosen: str | None = None) -> pydeck.Layer:
-    is_chosen = f"properties.code == {chosen or '-'!r}"
+def border_layer(
+    countries: Data, chosen: Sequence[str] = (), name: str = "borders"
+) -> pydeck.Layer:
+    is_chosen = " || ".join(f"properties.code == {code!r}" for code in chosen or "-")
     return _layer(
         "GeoJsonLayer",
         countries,
-        id="borders",
+        id=name,
         filled=False,
         line_joint_rounded=True,
-        get_line_color=f"{is_chosen} ? [0, 190, 255] : [55, 60, 68]",
+        get_line_color=f"({is_chosen}) ? [0, 190, 255] : [55, 60, 68]",
         line_width_units=String("pixels"),
-        get_line_width=f"{is_chosen} ? 2 : 0.6",
-        update_triggers=dict.fromkeys(["getLineWidth", "getLineColor"], chosen or ""),
+        get_line_width=f"({is_chosen}) ? 1.6 : 0.6",
+        update_triggers=dict.fromkeys(["getLineWidth", "getLineColor"], " ".join(chosen)),
     )
 
 

@@ -6,8 +6,7 @@ import pandas as pd
 
 from pmviz.data import catalogue
 from pmviz.data.catalogue import Dataset
-from pmviz.errors import PmvizError
-from pmviz.exposure.rankings import LEAST_COVERAGE
+from pmviz.exposure.rankings import LEAST_COVERAGE, WELL_COVERED
 from pmviz.store import Result
 from pmviz.studies.base import Study
 from pmviz.studies.exposure import Exposure, Published
@@ -86,11 +85,12 @@ def common_year(first: Dataset, second: Dataset, wanted: int) -> int:
 
 
 def side_by_side(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
-    """The countries that both rankings rank, each ranked again among just those."""
-    first, second = (ranking.dropna(subset="rank").set_index("code") for ranking in (first, second))
+    """The countries that both sources cover well, ranked among just those.
+
+    A grid that misses part of a country would otherwise seem to disagree about it.
+    """
+    first, second = (t[t["coverage"] >= WELL_COVERED].set_index("code") for t in (first, second))
     pair = first[["name"]].assign(first=first["pm25_mean"], second=second["pm25_mean"]).dropna()
-    if pair.empty:
-        raise PmvizError("The two sources rank none of these countries in common.")
     ranks = pair[["first", "second"]].rank(method="min", ascending=False).astype(int)
     pair["difference"] = pair["second"] - pair["first"]
-    return pair.join(ranks.add_suffix("_rank")).reset_index()
+    return pair.join(ranks.add_suffix("_rank")).sort_values("first_rank").reset_index()

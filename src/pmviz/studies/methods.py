@@ -13,7 +13,7 @@ _PEOPLE = ("people", "population", "income", "regions", "outlines")
 
 
 _WEIGHTING = (
-    "A country's value is the mean of its grid cells, weighted by the people in each. A cell's "
+    "A place's value is the mean of its grid cells, weighted by the people in each. A cell's "
     "people are shared among the land in it. Coverage is the share of people in cells with data; "
     "a place with under half is listed but not ranked. Shares above a standard are of the people "
     "with data."
@@ -47,26 +47,29 @@ def _averaging(dataset: Dataset) -> str:
     return {"grid": _WEIGHTING, "series": _PUBLISHED, "sites": _MONITORS}[dataset.kind]
 
 
-def ranking(table: pd.DataFrame) -> Provenance:
-    """For figures by place for one year."""
+def ranking(table: pd.DataFrame, *, ranked: bool = True) -> Provenance:
+    """For figures by place for one year, with or without their ranks."""
     first = table.iloc[0]
     dataset = catalogue.dataset(first["dataset"])
-    method = [
-        _averaging(dataset),
-        _INDICES.format(threshold=first["threshold"]) if "threshold" in table else "",
-        "Rank 1 is the most exposed. Population totals and income groups, for "
-        f"{first['income_year']}, are the World Bank's where it has them; regions follow UN M49."
-        if dataset.world == catalogue.EARTH
-        else "",
-        f"Ranks count only within this selection: {first['ranked_among']}. World ranks count all."
-        if first.get("ranked_among", "all") != "all"
-        else "",
-        f"People, and so the population totals, come from the grid {first['people_from']}."
-        if "people_from" in table
-        else "",
-        RANGES if "rank_low" in table else "",
-    ]
-    return Provenance(dataset, first["period"], " ".join(filter(None, method)), _PEOPLE)
+    method = [_averaging(dataset)]
+    if "threshold" in table:
+        method.append(_INDICES.format(threshold=first["threshold"]))
+    if ranked and dataset.world == catalogue.EARTH:
+        method.append(
+            "Rank 1 is the most exposed. Population totals and income groups, for "
+            f"{first['income_year']}, are the World Bank's where it has them; regions follow UN "
+            "M49."
+        )
+    if (among := first.get("ranked_among", "all")) != "all":
+        method.append(f"Ranks count only within this selection: {among}. World ranks count all.")
+    if "places_from" in table:
+        method.append(f"The places are the imported regions {first['places_from']}.")
+    if "people_from" in table:
+        source = first["people_from"]
+        method.append(f"People, and so the population totals, come from the grid {source}.")
+    if "rank_low" in table:
+        method.append(RANGES)
+    return Provenance(dataset, first["period"], " ".join(method), _PEOPLE)
 
 
 def grid(dataset: Dataset, year: int) -> Provenance:
@@ -79,17 +82,18 @@ def trends(dataset: Dataset) -> Provenance:
         f"{_averaging(dataset)} The trend is Sen's slope with its 95% interval. Significance is by "
         "the Mann–Kendall test, with the false discovery rate held to 5% among the places of one "
         "level (Benjamini–Hochberg); years are treated as independent. A group's members are "
-        "fixed: the latest income groups, and countries with every year. Policy milestones are "
+        "fixed: the latest income groups, and countries with every year. Any policy milestones are "
         "those that the published exposure study names, and show timing, not effect."
     )
     return Provenance(dataset, dataset.period, method, _PEOPLE)
 
 
-def seasons(dataset: Dataset) -> Provenance:
+def seasons(dataset: Dataset, *, fires: bool = False) -> Provenance:
     method = (
         f"{_averaging(dataset)} Each calendar month is averaged over the record; a month needs 75% "
-        "of its days. The part due to fires is a model run with fires less one without."
+        "of its days."
     )
+    method += " The part due to fires is a model run with fires less one without." * fires
     return Provenance(dataset, dataset.period, method, _PEOPLE)
 
 
@@ -115,8 +119,8 @@ def hotspots(dataset: Dataset, year: int) -> Provenance:
 def comparison(first: Dataset, second: Dataset, year: int) -> Provenance:
     method = (
         "Both sources are for the same year, the nearest to the chosen one that both cover. Ranks "
-        "count only the countries that both can rank. The difference is the second source less "
-        f"the first. The second is {second.source}. {second.caveat} {second.provider}. "
-        f"{second.citation}. Terms: {second.terms}."
+        "count only the countries where both cover 90% of the people. The difference is the "
+        f"second source less the first. The second is {second.source}. {second.caveat} "
+        f"{second.provider}. {second.citation}. Terms: {second.terms}."
     )
     return Provenance(first, str(year), method, _PEOPLE, sources=f"{first.source}; {second.source}")

@@ -65,6 +65,8 @@ class OwnPeople(Study):
 
 @dataclass(frozen=True)
 class OwnRanking(OfYear):
+    version = 2
+
     regions: str = ""
     population: str = ""
     threshold: float = DEFAULT_THRESHOLD
@@ -148,7 +150,9 @@ class OwnRanking(OfYear):
             ["income_year", "latest_income_year", "period", "dataset"]
         ].to_dict()
         population = table["code"].map(weights.totals).round().astype("int64")
-        return table.fillna(unknown).assign(name=table["code"], population=population, **shared)
+        return table.fillna(unknown).assign(
+            name=table["code"], places_from=self.regions, population=population, **shared
+        )
 
 
 @dataclass(frozen=True)
@@ -166,6 +170,8 @@ class RegionShapes(Study):
         regions = geopandas.read_parquet(files[0])
         west, south, east, north = bounds = regions.total_bounds.tolist()
         regions.geometry = regions.simplify(max(east - west, north - south) / 2000)
+        inside = regions.representative_point()
+        regions = regions.assign(lat=inside.y, lon=inside.x)
         features = json.loads(regions.to_json(drop_id=True))["features"]
         shapes = {feature["properties"]["code"]: feature for feature in features}
         return Result(facts={"shapes": shapes, "bounds": bounds})

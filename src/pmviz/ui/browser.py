@@ -28,7 +28,7 @@ def toolbar(address: str | None) -> None:
     mount = st.components.v2.component(
         "toolbar",
         html=_source("toolbar.html"),
-        js=_source("toolbar.js") + _source("chart_image.js"),
+        js="".join(map(_source, ["toolbar.js", "chart_image.js", "history.js"])),
     )
     data = {"address": address, "codes": assets.QR_ROUTE, "width": width()}
     mount(key="toolbar", data=data, on_width_change=link.touch)

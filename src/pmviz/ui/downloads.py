@@ -44,7 +44,8 @@ def grid(field: Callable[[], xr.DataArray], name: str, provenance: Provenance) -
 
 
 def buttons(files: Files, name: str, provenance: Provenance, label: str = "") -> None:
-    words = f"pmviz {name} {provenance.dataset.name} {provenance.period}"
+    dataset = provenance.dataset.name.removesuffix(f"-{provenance.period}")
+    words = f"pmviz {name} {dataset} {provenance.period}"
     stem = re.sub(r"\W+", "-", words.lower())
     with st.container(horizontal=True, width="content"):
         for suffix, build in files.items():

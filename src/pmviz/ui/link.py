@@ -18,8 +18,23 @@ _SHARED_BY_RUNS, _RUN_PAGES = ("run", "dataset"), ("Climate transfer", "Explanat
 
 
 def enter(page: str) -> None:
+    """Called first in every run. A page that is reached from the menu is as it was left."""
+    arrived = st.session_state.get("page") != page
     st.session_state["page"] = page
+    if arrived and not st.query_params:
+        st.query_params.update({k: v for k, v in _address().items() if v and not _follows(k)})
+    if arrived:
+        _address().clear()
     st.session_state["by_control"] = st.session_state.pop("touched", False)
+
+
+def _address() -> dict[str, list[str]]:
+    """What the present page's controls last wrote."""
+    return st.session_state.setdefault(_state_key("the address"), {})
+
+
+def _follows(key: str) -> bool:
+    return key in SHARED or (key in _SHARED_BY_RUNS and st.session_state.get("page") in _RUN_PAGES)
 
 
 def touch() -> None:
@@ -37,6 +52,15 @@ def set_value(key: str, value: Any) -> None:
     touch()
 
 
+def reset_on_change(key: str, subject: object) -> None:
+    """Return a control to its default when another control has changed what it applies to."""
+    memory = _state_key(f"the subject of {key}")
+    if st.session_state.get("by_control") and st.session_state.get(memory, subject) != subject:
+        st.session_state.pop(_state_key(key), None)
+        write(key, None)
+    st.session_state[memory] = subject
+
+
 def plain(text: str) -> str:
     """Users' text, made safe to put in Markdown."""
     return "`" + " ".join(text.replace("`", "'").split())[:80] + "`"
@@ -52,13 +76,11 @@ def _bound(
     pinned: bool = False,
 ) -> T:
     state, shared = _state_key(key), st.session_state.setdefault("shared", {})
-    follows = key in SHARED or (
-        key in _SHARED_BY_RUNS and st.session_state.get("page") in _RUN_PAGES
-    )
+    follows = _follows(key)
     value = st.session_state.get(state, shared.get(key, default) if follows else default)
-    asked, written = st.query_params.get_all(key), st.session_state.setdefault("written", {})
+    asked = st.query_params.get_all(key)
     # An address that changed while no control did is the browser's Back or Forward button.
-    went_back = state in st.session_state and asked != written.get(state, asked)
+    went_back = state in st.session_state and asked != _address().get(key, asked)
     went_back = went_back and not st.session_state.get("by_control")
     if went_back and not asked:
         value, pinned = default, False
@@ -76,7 +98,6 @@ def _bound(
     if follows:
         shared[key] = value
     write(key, value if pinned or value != default else None)
-    written[state] = st.query_params.get_all(key)
     return value
 
 
@@ -84,6 +105,7 @@ def write(key: str, value: Any) -> None:
     """Put a value, or several, in the address; None takes it out."""
     values = [] if value is None else value if isinstance(value, list | tuple) else [value]
     texts = [str(item) for item in values]
+    _address()[key] = texts
     if texts != st.query_params.get_all(key):
         if texts:
             st.query_params[key] = texts

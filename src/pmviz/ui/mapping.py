@@ -99,7 +99,7 @@ def show_countries(
     scale: Scale,
     variant: tuple[str, object],
     world: str = EARTH,
-    chosen: str | None = None,
+    chosen: Sequence[str] = (),
     **options: Any,
 ) -> None:
     """Countries coloured by `measure`, for the rows where `variant`'s column has its value."""
@@ -110,16 +110,24 @@ def show_countries(
 
 
 def show_regions(
-    key: str, shapes: dict[str, Any], table: pd.DataFrame, scale: Scale, bounds: Sequence[float]
+    key: str,
+    shapes: dict[str, Any],
+    table: pd.DataFrame,
+    numbered: pd.DataFrame,
+    bounds: Sequence[float],
 ) -> None:
-    """A user's own regions, coloured by their mean, over plain land."""
+    """A user's own regions over the countries, coloured by their mean and marked with ranks."""
+    world, scale = countries(EARTH), colours.CONCENTRATION
     own = assets.publish(("regions", key), lambda: maps.features(shapes, hover.countries(table)))
     layers = [
-        maps.land_layer(countries(EARTH), pickable=False),
+        maps.land_layer(world, pickable=False),
         maps.land_layer(own, ("shade", scale), name="regions"),
-        maps.border_layer(own),
+        maps.border_layer(world),
+        maps.border_layer(own, name="region borders"),
+        maps.number_layer(numbered),
     ]
-    show(layers, scale, bounds=bounds, tooltip="{name}\n{value}\nPeople: {people}")
+    tooltip = "{name}\n{value}\nPeople: {people}"
+    show(layers, scale, bounds=bounds, tooltip=tooltip, grey="Outside them, or too little data")
 
 
 @st.cache_resource(max_entries=32, show_spinner=False)

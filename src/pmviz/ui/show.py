@@ -23,6 +23,12 @@ def literal(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>$~#|]|:(?=\S))", r"\\\1", text)
 
 
+def message(text: str) -> str:
+    """Like `literal`, for an error whose remedy is a command between backticks."""
+    parts = re.split(r"(`[^`\n]+`)", text)
+    return "".join(part if position % 2 else literal(part) for position, part in enumerate(parts))
+
+
 def finding(sentence: str, provenance: Provenance) -> None:
     st.markdown(
         "##### "
@@ -47,7 +53,9 @@ def chart(figure: Chart, provenance: Provenance) -> None:
         entries = len(figure.traces) if figure.layout.get("showlegend", True) else 0
         height = figure.layout["height"] + 18 * entries
         small = {"tickfont": {"size": 11}}
-        figure = figure.with_layout(dragmode=False, height=height, xaxis=small, yaxis=small)
+        figure = figure.with_layout(
+            dragmode=False, margin_t=28, height=height, xaxis=small, yaxis=small
+        )
     with st.container(gap="xxsmall"):
         st.markdown(f"**{literal(figure.title)}**")
         st.plotly_chart(figure.plotly(), config=_CHART_BUTTONS, alt=figure.title)
@@ -70,7 +78,7 @@ def small_table(rows: pd.DataFrame, name: str, provenance: Provenance) -> None:
     downloads.table(rows, name, provenance)
 
 
-def grid(rows: pd.DataFrame) -> None:
+def grid(rows: pd.DataFrame, every_row: bool = False) -> None:
     shown, config = rows.copy(), {}
     for name in rows:
         spec = column(name)
@@ -89,6 +97,7 @@ def grid(rows: pd.DataFrame) -> None:
     st.dataframe(
         shown,
         column_order=[name for name in rows if name != "threshold"],
+        height="content" if every_row else "auto",
         hide_index=True,
         column_config=config,
         placeholder="–",

@@ -13,7 +13,7 @@ from pmviz.store import Result, Store
 from pmviz.store.layers import Layer
 from pmviz.studies.base import Study, encode, run_encoded
 from pmviz.ui import visitor
-from pmviz.ui.show import literal
+from pmviz.ui.show import literal, message
 
 POLL_SECONDS = 0.4
 PATIENCE_SECONDS = 5
@@ -60,8 +60,7 @@ def stored(study: Study) -> Result | None:
 def obstacle(study: Study) -> str | None:
     """Why the study cannot run, when that is known without trying."""
     store = Store.open(visitor.folder_for(study, visitor.folder()))
-    reasons = map(download.obstacle, study.missing_packs(store))
-    return study.missing_extra() or next(filter(None, reasons), None)
+    return study.missing_extra() or download.obstacle(*study.missing_packs(store))
 
 
 def need(study: Study, what: str) -> Result | None:
@@ -73,9 +72,11 @@ def need(study: Study, what: str) -> Result | None:
         jobs.pop(study.key, None)
         return result
     if reason := obstacle(study):
-        st.info(f"**{literal(what)}.** {literal(reason)}", icon=":material/cloud_off:")
+        st.info(
+            f"**{literal(what)}: not available.** {message(reason)}", icon=":material/cloud_off:"
+        )
     elif job and finished:
-        st.warning(f"**{literal(what)}.** {literal(job.error or 'Cancelled.')}")
+        st.warning(f"**{literal(what)}.** {message(job.error or 'Cancelled.')}")
         st.button("Try again", key=f"retry {what} {study.key}", on_click=forget, args=[study])
     else:
         if job is None:
@@ -135,7 +136,7 @@ def outcome(key: str, what: str) -> Job | None:
     if job and not job.finished.is_set():
         _progress(key, what)
     elif job and (job.error or job.cancelled):
-        st.error(literal(job.error or "Cancelled."))
+        st.error(message(job.error or "Cancelled."))
     else:
         return job
     return None

@@ -99,12 +99,13 @@ _COLUMNS = {
     "share": Column("Share", 1, percent=True),
     "net_share": Column("Net share", 1, percent=True),
 }
+_SHORT = {"pm25_mean": UNIT, "rank": "rank"}
 
 
 def column(name: str) -> Column:
     measure, of, source = name.partition(": ")
-    if of:  # the same measure, from one of several sources
-        return replace(column(measure), label=f"{source}: {column(measure).label}")
+    if of and measure in _SHORT:  # the same measure, from one of several sources
+        return replace(column(measure), label=f"{source} ({_SHORT[measure]})")
     what, above, limit = name.partition("_above_")
     if above:
         return Column(f"{what.capitalize()} above {limit} {UNIT}", 1, percent=True)

@@ -14,7 +14,7 @@ class LeakingFeature(Lesson):
     title = "A feature that contains the target"
     question = (
         "To predict today's PM2.5, we add one engineered feature to the weather, and test properly "
-        "on later days. What will the model score?"
+        "on later days. What R² will the model score, where 1 is perfect?"
     )
     guesses = ("Below 0.6", "0.6 to 0.9", "Above 0.9")
     control = "The added feature"

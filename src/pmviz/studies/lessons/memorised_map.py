@@ -13,8 +13,8 @@ class MemorisedMap(Lesson):
     number = 2
     title = "A model can memorise the map"
     question = (
-        "We take away all the weather, and give a model only latitude and longitude. How does it "
-        "score on random rows, against the model that has the weather too?"
+        "We take away all the weather, and give a model only latitude and longitude. How does its "
+        "R² on random rows compare with that of the model that has the weather too?"
     )
     guesses = ("Within 0.1 of it", "0.1 to 0.4 lower", "More than 0.4 lower")
     control = "The model's memory: leaves in each tree"

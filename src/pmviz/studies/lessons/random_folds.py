@@ -14,7 +14,7 @@ class RandomFolds(Lesson):
     title = "Random folds flatter a model"
     question = (
         "We test a model on random rows that it has not seen. Then we test it on whole blocks of "
-        "the map that it has not seen. What happens to its score?"
+        "the map that it has not seen. What happens to its score, R², where 1 is perfect?"
     )
     guesses = ("It stays within 0.05", "It drops by 0.05 to 0.2", "It drops by more than 0.2")
     control = "Width of a held-out block"

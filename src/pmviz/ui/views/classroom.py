@@ -37,11 +37,17 @@ def answer(lesson: Lesson, result: Result, guess: str | None) -> None:
     chart = Bars(result.facts["title"], values).chart()
     if not screen.is_narrow():
         chart = chart.with_layout(
-            font_size=18, yaxis_tickfont_size=18, height=90 + 54 * len(values)
+            font_size=17, yaxis_tickfont_size=17, height=70 + 50 * len(values)
         )
-    show.chart(chart, provenance)
+    picture, message = screen.columns(3, 2)
+    with picture:
+        show.chart(chart, provenance)
+        if values.name == "r2":
+            st.caption(
+                "R² here pools all held-out rows; Climate transfer also averages over zones."
+            )
+    message.success(f"#### {lesson.takeaway}")
 
-    st.success(f"**{lesson.takeaway}**" if screen.is_narrow() else f"### {lesson.takeaway}")
     for number, question in enumerate(lesson.discussion, 1):
         st.markdown(f"##### {number}. {question}", anchors=False)
     with st.container(horizontal=True):

@@ -6,21 +6,24 @@ from functools import cached_property
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pmviz.data.catalogue import Dataset
 from pmviz.data.provenance import Provenance
 from pmviz.exposure import inequality
-from pmviz.exposure.rankings import Selection
-from pmviz.figures import colours, findings, words
+from pmviz.exposure.rankings import WELL_COVERED, Selection
 from pmviz.figures import countries as charts
+from pmviz.figures import findings, words
 from pmviz.store import Result
 from pmviz.studies import agreement, methods, rankings
 from pmviz.studies.exposure import Exposure
 from pmviz.studies.regions import OwnRanking, RegionShapes
-from pmviz.ui import controls, mapping, places, show, work
+from pmviz.ui import mapping, places, show, work
 from pmviz.ui.places import Places
 from pmviz.ui.views import ranking_table
 from pmviz.vocabulary.standards import Standard, above_column
+
+MOST_NUMBERED = 20  # regions on the map
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,11 @@ class Ranking:
     @property
     def own(self) -> OwnRanking | None:
         return self.places.study if isinstance(self.places.study, OwnRanking) else None
+
+    @property
+    def regions(self) -> str:
+        """The name of the imported regions that are ranked; empty for countries."""
+        return self.own.regions if self.own else ""
 
     @cached_property
     def _agreement(self) -> Result | None:
@@ -64,32 +72,35 @@ class Ranking:
         return ["rank", "name", *measures, "income_group", "region", "population", *coverage]
 
 
-def finding(ranking: Ranking) -> None:
+def _finding(ranking: Ranking) -> str:
+    leader = findings.leader(ranking.table, ranking.by)
     overall = ranking.places.together(ranking.selection)
+    if len(ranking.table) == 1 or not overall["coverage"]:
+        return leader
     who = f"All {len(ranking.table)} together"
-    if overall["coverage"] < 0.9:
-        who = f"The {words.percent(overall['coverage'])} of people who have data"
+    if overall["coverage"] < WELL_COVERED:
+        who = f"Together, the {words.percent(overall['coverage'])} of people who have data"
     together = f"{who} averaged {words.concentration(overall['pm25_mean'])}"
     if ranking.standard:
         share = words.percent(overall[ranking.above[0]])
         together += f", and {share} of the people lived above {ranking.standard.phrase}"
-    show.finding(f"{findings.leader(ranking.table, ranking.by)} {together}.", ranking.provenance)
+    return f"{leader} {together}."
 
 
-def exports(ranking: Ranking) -> None:
+def _exports(ranking: Ranking) -> None:
     everyone = Selection(latest_income=ranking.selection.latest_income)
-    regions = ranking.own and ranking.own.regions
-    shapes = work.need(RegionShapes(regions), "The outlines") if regions else None
+    shapes = work.need(RegionShapes(ranking.regions), "The outlines") if ranking.regions else None
     ranking_table.exports(
-        ranking.table.iloc[: ranking.top or None],
+        ranking.table,
         lambda: ranking.of(everyone),
         ranking.columns,
         ranking.by,
+        ranking.top or None,
         shapes.facts["shapes"] if shapes else None,
     )
 
 
-def table(ranking: Ranking) -> None:
+def _table(ranking: Ranking) -> None:
     note = (
         f"Income groups are those of {ranking.table['income_year'].iloc[0]}. A place with data "
         "for under half its people is listed last, without a rank."
@@ -130,46 +141,33 @@ def _totals(ranking: Ranking) -> None:
     show.table(totals[columns], "Totals", ranking.provenance)
 
 
-def _against_another(ranking: Ranking) -> None:
-    first = ranking.about
-    others = agreement.partners(first)
-    if not others:
-        st.info("No other source of whole countries covers the years of this one.")
-        return
-    needs = "another source of whole countries for the same year"
-    second = controls.dataset(others.__contains__, others[0].name, needs, "versus", "Compare with")
-    year = agreement.common_year(first, second, ranking.places.year)
-    studies = [rankings.annual_study(about, year) for about in (first, second)]
-    if not all(work.need(study, "The other source") for study in studies):
-        return
-    pair = agreement.side_by_side(
-        places.require(studies[0], year, first.title).ranked(ranking.selection),
-        places.require(studies[1], year, second.title).ranked(),
-    )
-    provenance = methods.comparison(first, second, year)
-    st.markdown(show.literal(findings.comparison(pair, first.title, second.title, year)))
-    st.caption(show.literal(f"{provenance.line} {first.caveat} {second.caveat}"))
-    show.chart(charts.source_against_source(pair, first.title, second.title), provenance)
-    table = pair.rename(columns=findings.comparison_headings(first.name, second.name))
-    show.table(table, "Two sources", provenance, table.columns.drop("code"))
-
-
 def _region_map(ranking: Ranking) -> None:
-    if ranking.own and (outlines := work.stored(RegionShapes(ranking.own.regions))):
+    if outlines := work.stored(RegionShapes(ranking.regions)):
         shapes, bounds = outlines.facts["shapes"], outlines.facts["bounds"]
-        every = ranking.places.table
-        mapping.show_regions(ranking.places.key, shapes, every, colours.CONCENTRATION, bounds)
+        first = ranking.table.dropna(subset="rank").head(MOST_NUMBERED)[["code", "rank"]]
+        numbered = first.merge(pd.DataFrame(shape["properties"] for shape in shapes.values()))
+        mapping.show_regions(ranking.places.key, shapes, ranking.places.table, numbered, bounds)
 
 
-def views(ranking: Ranking) -> dict[str, tuple[str, Callable[[Ranking], None]]]:
+def pictures(ranking: Ranking) -> dict[str, tuple[str, Callable[[Ranking], None]]]:
     offered: dict[str, tuple[str, Callable[[Ranking], None]]] = {
-        "ranking": ("Most exposed", _most_exposed),
-        "income": ("By income group", _by_income),
-        "totals": ("Totals", _totals),
+        "ranking": ("Most exposed", _most_exposed)
     }
-    if not ranking.own:
-        offered["people"] = "Inequality", _inequality
-        offered["sources"] = "Compare two sources", _against_another
-    elif ranking.own.regions:
-        offered["map"] = "Map", _region_map
-    return offered
+    if ranking.regions:
+        return offered | {"map": ("Map", _region_map)}
+    offered |= {"income": ("By income group", _by_income), "totals": ("Totals", _totals)}
+    return offered if ranking.own else offered | {"people": ("Inequality", _inequality)}
+
+
+def ranked(ranking: Ranking, head: DeltaGenerator, picture: Callable[[Ranking], None]) -> None:
+    with head:
+        show.finding(_finding(ranking), ranking.provenance)
+        _exports(ranking)
+    picture(ranking)
+    if ranking.about.name == rankings.LATEST:
+        st.caption(
+            "These are the provider's own figures. Overview and Map use pmviz's calculation on an "
+            "earlier version of the grid; “Compare two sources” shows the gap."
+        )
+    _table(ranking)
+    show.method(ranking.provenance)

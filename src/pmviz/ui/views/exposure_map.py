@@ -33,6 +33,7 @@ class View:
     scheme: str = "latitude"
     zones: tuple[str, ...] = ()
     country: str | None = None
+    outlined: Sequence[str] = ()
     bounds: Sequence[float] | None = None  # of a zoom; by default, the whole grid
     place: tuple[float, float] | None = None
 
@@ -59,7 +60,7 @@ def draw(
         key = (view.study.key, view.layer, limit, view.scheme, view.zones)
         picture = mapping.image(key, lambda: _classes(view, result, cells), scale, extent)
         layers = [maps.land_layer(shapes), picture]
-    layers.append(maps.border_layer(shapes, view.country))
+    layers.append(maps.border_layer(shapes, view.outlined))
     if cells and view.country and view.layer != "countries":
         table, size = _hovered(view.study.key, tuple(bounds), cells)
         url = assets.publish((view.study.key, view.country), lambda: table.to_dict("records"))
@@ -71,6 +72,7 @@ def draw(
     if view.place:
         layers.append(maps.marker_layer(*view.place))
     grey = "Not above it, or no data" if view.layer == "above" else "No data"
+    grey = "Too little data" if view.layer == "countries" else grey
     grey += ", or another zone" if view.zones else ""
     mapping.show(layers, scale, bounds=bounds, tooltip=tooltip, on_click=on_click, grey=grey)
 

@@ -1,5 +1,6 @@
 """The Data page's list of what is here, and its ways to fetch and remove."""
 
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -7,6 +8,7 @@ import streamlit as st
 
 from pmviz.data import catalogue, download, library
 from pmviz.data.providers import fetching
+from pmviz.export import tables
 from pmviz.ui import show, visitor, work
 
 PROVIDERS = {
@@ -33,11 +35,26 @@ def table() -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def listing() -> None:
+    held = table()
+    show.grid(held, every_row=True)
+    st.caption(catalogue.COPY_NOTE)
+    as_csv = partial(tables.to_csv, held)
+    st.download_button(
+        "CSV",
+        as_csv,
+        "pmviz-datasets.csv",
+        "text/csv",
+        on_click="ignore",
+        icon=":material/download:",
+    )
+
+
 def packs() -> None:
     missing = [pack for pack in catalogue.packs().values() if not pack.downloaded]
     if not missing:
         st.markdown("Every pack is here.")
-    elif reason := download.obstacle(missing[0]):
+    elif reason := download.obstacle(*missing):
         st.info(reason)
     else:
         with st.container(horizontal=True):

@@ -2,35 +2,39 @@
 
 import re
 import shutil
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
-from pmviz.data import catalogue, library
+from pmviz.data import catalogue, download, library
 from pmviz.data.intake import drafts, uploads
 from pmviz.data.intake.options import CADENCES, NATURES
 from pmviz.errors import PmvizError
 from pmviz.studies import rankings
-from pmviz.ui import link, show, visitor, work
+from pmviz.ui import link, screen, show, visitor, work
 
 PREVIEW, STORE = "import preview", "import store"
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *\.", re.IGNORECASE)
 
 
 def form() -> None:
+    if reason := download.obstacle(catalogue.pack("core")):
+        st.info(f"**Files can be stored now, but not yet mapped or ranked.** {reason}")
     files = st.file_uploader(
         "Grids, tables of sites (with a file of coordinates, if they have none), or regions",
         [suffix for suffix in drafts.SUFFIXES if suffix not in (".zarr", ".shp")],
         accept_multiple_files=True,
         help="Zip a Zarr store or a shapefile first.",
-        on_change=_discard,
+        **_field("files"),
     )
     # A visitor to a served app must never be able to name a path on the server.
     path = (
         ""
         if visitor.is_served()
-        else st.text_input("Or a file or folder on this machine", on_change=_discard)
+        else st.text_input("Or a file or folder on this machine", **_field("path"))
         .strip()
         .strip('"')
     )
@@ -38,7 +42,7 @@ def form() -> None:
     suggestion = (
         re.sub(r"[^a-z0-9]+", "-", first.partition(".")[0].lower()).strip("-")[:40] or "my-data"
     )
-    name = st.text_input("Name", placeholder=suggestion, on_change=_discard) or suggestion
+    name = st.text_input("Name", placeholder=suggestion, **_field("name")) or suggestion
     options = _options()
     folder = visitor.folder()
     who = str(folder) if folder else None
@@ -76,7 +80,7 @@ def _next_steps(name: str) -> None:
     if kind == "grid":
         show.link_to("map", "Map it", dataset=name)
         show.link_to("countries", "Rank its countries", dataset=name)
-        st.caption("To rank its provinces, add a file of regions here too.")
+        st.caption("To rank its provinces, add a file of regions next.")
     elif kind == "sites" and catalogue.dataset(name).has_days:
         show.link_to("extremes", "Count its bad days", dataset=name)
     elif kind in ("regions", "population"):
@@ -86,42 +90,42 @@ def _next_steps(name: str) -> None:
             show.link_to("countries", f"Rank {link.plain(grid)} with it", **query)
 
 
+def _field(name: str) -> dict[str, Any]:
+    """A new key empties a field, so each import starts on a clean form."""
+    return {"key": f"import {name} {st.session_state.get('imports', 0)}", "on_change": _discard}
+
+
 def _options() -> dict[str, Any]:
     """Named as on the command line, since that is how error messages name them."""
-    with st.expander("Options, for files that leave something unsaid"):
-        left, middle, right = st.columns(3)
-        common: dict[str, Any] = {"on_change": _discard}
-        unset: dict[str, Any] = {"index": None, "placeholder": "From the file", **common}
-        return {
-            "unit": left.text_input("`--unit`", placeholder="ug/m3", **common) or None,
-            "variable": middle.text_input("`--variable`", placeholder="The PM2.5 column", **common)
-            or None,
-            "year": right.number_input("`--year`", 1900, 2100, None, **common),
-            "lat": left.number_input(
-                "`--lat` of a single site", -90.0, 90.0, None, format="%.4f", **common
-            ),
-            "lon": middle.number_input("`--lon`", -180.0, 180.0, None, format="%.4f", **common),
-            "cadence": right.selectbox("`--cadence`", CADENCES, **unset),
-            "day_first": left.selectbox(
-                "Dates such as 01/02/2024",
-                [True, False],
-                format_func=lambda first: "--day-first" if first else "--month-first",
-                **unset,
-            ),
-            "hour_ending": middle.selectbox(
-                "A time marks",
-                [True, False],
-                format_func=lambda end: "--hour-ending" if end else "--hour-beginning",
-                **unset,
-            ),
-            "decimal": right.selectbox("`--decimal` mark", [".", ","], **unset),
-            "nature": left.selectbox(
-                "`--nature`", NATURES, None, placeholder="Not stated", **common
-            ),
-            "wide": middle.checkbox("`--wide`: each column is a site", **common),
-            "dates_from_names": middle.checkbox("`--dates-from-names`", **common),
-            "population": right.checkbox("`--population`: the grid holds people", **common),
-        }
+    unset: dict[str, Any] = {"index": None, "placeholder": "From the file"}
+    degrees: dict[str, Any] = {"value": None, "format": "%.4f"}
+    orders = {True: "--day-first", False: "--month-first"}
+    marks = {True: "--hour-ending", False: "--hour-beginning"}
+    fields: dict[str, Callable[..., Any]] = {
+        "unit": partial(st.text_input, "`--unit`", None, placeholder="ug/m3"),
+        "variable": partial(
+            st.text_input, "`--variable`", None, placeholder="PM2.5, or regions' names"
+        ),
+        "year": partial(st.number_input, "`--year`", 1900, 2100, None),
+        "lat": partial(st.number_input, "`--lat` of a single site", -90.0, 90.0, **degrees),
+        "lon": partial(st.number_input, "`--lon`", -180.0, 180.0, **degrees),
+        "cadence": partial(st.selectbox, "`--cadence`", CADENCES, **unset),
+        "day_first": partial(
+            st.selectbox, "Dates such as 01/02/2024", orders, format_func=orders.get, **unset
+        ),
+        "hour_ending": partial(st.selectbox, "A time marks", marks, format_func=marks.get, **unset),
+        "decimal": partial(st.selectbox, "`--decimal` mark", [".", ","], **unset),
+        "nature": partial(st.selectbox, "`--nature`", NATURES, None, placeholder="Not stated"),
+        "wide": partial(st.checkbox, "`--wide`: each column is a site"),
+        "dates_from_names": partial(st.checkbox, "`--dates-from-names`"),
+        "population": partial(st.checkbox, "`--population`: the grid holds people"),
+    }
+    chosen = {}
+    with st.expander("Options such as `--unit`, for files that leave something unsaid"):
+        for column, (name, field) in screen.in_pairs(fields.items()):
+            with column:
+                chosen[name] = field(**_field(name))
+    return {name: None if value == "" else value for name, value in chosen.items()}
 
 
 def _saved(file: Any, folder: Path) -> str:
@@ -153,6 +157,7 @@ def _confirmation(report: dict[str, list[str]], who: str | None) -> None:
                     replace_all=replace_all,
                     visitor=who,
                 )
+                st.session_state["imports"] = st.session_state.get("imports", 0) + 1
                 st.rerun()
             st.button("Discard", on_click=_discard)
 

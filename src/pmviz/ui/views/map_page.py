@@ -13,7 +13,7 @@ from pmviz.data import catalogue, grids
 from pmviz.data.catalogue import Dataset
 from pmviz.data.provenance import Provenance
 from pmviz.export import geojson
-from pmviz.exposure.rankings import LEAST_COVERAGE, Selection
+from pmviz.exposure.rankings import WELL_COVERED, Selection
 from pmviz.figures import colours, maps, words
 from pmviz.store import Result
 from pmviz.studies import hotspots, methods, profile
@@ -48,6 +48,10 @@ class Area:
         return ranked[ranked["code"] == self.country] if self.country else ranked
 
     @cached_property
+    def outlined(self) -> list[str]:
+        return self.countries["code"].to_list() if self.chosen else []
+
+    @cached_property
     def people(self) -> pd.Series:
         return self.countries.iloc[0] if self.country else self.everywhere.together(self.selection)
 
@@ -67,13 +71,11 @@ class Area:
 
     @cached_property
     def where(self) -> str:
-        people = self.people
-        where = f"In {people['name'] if self.country else self.chosen}"
-        where = where if self.chosen else "Worldwide"
-        if people["coverage"] < LEAST_COVERAGE:
-            share = words.percent(people["coverage"])
-            return f"{where}, where the data cover only {share} of the population"
-        return where
+        name, share = self.people["name"] if self.country else self.chosen, self.people["coverage"]
+        if share >= WELL_COVERED:
+            return f"In {name}" if self.chosen else "Worldwide"
+        whose = f"the population of {name}" if self.chosen else "the world's population"
+        return f"Where these data reach, which is {words.percent(share)} of {whose}"
 
 
 def by_country(area: Area) -> None:
@@ -86,7 +88,7 @@ def by_country(area: Area) -> None:
         colours.CONCENTRATION,
         ("year", year),
         area.about.world,
-        area.country,
+        area.outlined,
         bounds=area.bounds or maps.WORLD,
         on_click=exposure_map.choose_clicked,
     )
@@ -104,6 +106,9 @@ def by_cell(area: Area, panel: DeltaGenerator) -> None:
     show.finding(
         _finding(area, by_zone[by_zone["zone"].isin(view.zones)], standard), area.provenance
     )
+
+    if view.zones and area.chosen:
+        st.caption("The zones filter the map. The figures are for the whole region or country.")
 
     cells = worst = None
     with st.container():  # always there, so that a progress bar's leaving does not redraw the map
@@ -128,7 +133,7 @@ def by_cell(area: Area, panel: DeltaGenerator) -> None:
     if area.chosen and not area.country:
         _country_table(area)
     _downloads(area)
-    show.heading("The world by climate zone")
+    show.heading("All of the data, by climate zone")
     above = [above_column(standard.annual)] * about.has_years
     columns = ["zone", "pm25_mean", "land_mean", *above, "population"]
     show.table(by_zone, "Zones", methods.ranking(area.everywhere.ranked()), columns)
@@ -154,6 +159,7 @@ def _choose_view(area: Area) -> tuple[exposure_map.View, Standard]:
         scheme,
         () if unzoned else chosen,
         area.country,
+        area.outlined,
         area.bounds,
         controls.place(),
     )

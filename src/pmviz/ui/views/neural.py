@@ -22,7 +22,7 @@ def optional(study: Study, what: str) -> Result | None:
     with st.expander(f"Add {what[0].lower()}{what[1:]}"):
         reason = work.obstacle(study)
         if reason:
-            st.info(show.literal(reason))
+            st.info(show.message(reason))
         elif st.button("Train them; it takes a few minutes", key=f"train {study.key}"):
             work.need(study, what)
             st.rerun()

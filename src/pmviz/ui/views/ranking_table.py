@@ -22,14 +22,15 @@ def table(displayed: pd.DataFrame, columns: list[str], note: str = "") -> None:
 
 
 def exports(
-    displayed: pd.DataFrame,
+    ranking: pd.DataFrame,
     full: Callable[[], pd.DataFrame],
     columns: list[str],
     by: str,
+    top: int | None = None,
     shapes: dict[str, Any] | None = None,
 ) -> None:
     """`shapes` are the outlines of a user's own regions."""
-    provenance = methods.ranking(displayed)
+    displayed, provenance = ranking.iloc[:top], methods.ranking(ranking)
     kept = displayed[[name for name in displayed if "_above_" not in name or name in columns]]
     with st.container(horizontal=True, vertical_alignment="center"):
         downloads.table(kept, "Ranking", provenance, "Displayed table,")
@@ -41,7 +42,7 @@ def exports(
             downloads.buttons(outlines, "Ranking", provenance, "Displayed table,")
             mapped = "country" not in displayed and provenance.dataset.kind != "sites"
             with_map = mapped and st.checkbox("A map in the brief", True)
-            brief = partial(briefs.ranking_brief, displayed, by, with_map)
+            brief = partial(briefs.ranking_brief, ranking, by, with_map, top)
             downloads.buttons({"html": brief}, "Ranking brief", provenance, "Ranking brief,")
         with printer:
             downloads.print_button(brief)

@@ -70,7 +70,7 @@ def fires(study: seasons.Seasons, result: Result) -> None:
             "These data do not tell smoke from other particles. Choose the CESM seasonal cycle."
         )
         return
-    provenance = methods.seasons(study.about)
+    provenance = methods.seasons(study.about, fires=True)
     table = seasons.by_country(result.table("months")).sort_values("fire_share", ascending=False)
     people = table["population"] * table["coverage"]
     share, top = people @ table["pm25_fires"] / (people @ table["pm25_mean"]), table.iloc[0]

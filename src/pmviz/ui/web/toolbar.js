@@ -9,13 +9,10 @@ export default function ({ data, parentElement, setStateValue }) {
   part("#others").hidden = !data.address;
   part("b").textContent = origin;
 
-  const close = () => {
-    box.hidden = code.hidden = true;
-    status.textContent = "";
-  };
   part("button").onclick = () => {
     const link = origin + location.pathname + location.search;
-    Object.assign(box, { value: link, hidden: false, onblur: close });
+    box.value = link;
+    part("[popover]").showPopover();
     if (data.address) {
       Object.assign(code, { src: `./${data.codes}?link=${encodeURIComponent(link)}`, hidden: false });
     }
