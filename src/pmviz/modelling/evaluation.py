@@ -1,5 +1,6 @@
 """The one loop that fits on training rows and predicts held-out rows."""
 
+import math
 import os
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -28,7 +29,9 @@ class Fit:
 def in_parallel(function: Callable[[T], R], items: Iterable[T], text: str) -> list[R]:
     """Map over threads, with progress. The model libraries release Python's lock as they work."""
     tasks = list(items)
-    pool = ThreadPoolExecutor(os.cpu_count())
+    # Five folds on two cores go three and two, since two, two and one would leave a core idle.
+    rounds = max(len(tasks) // (os.cpu_count() or 1), 1)
+    pool = ThreadPoolExecutor(max(math.ceil(len(tasks) / rounds), 1))
     try:
         return list(progress.track(pool.map(function, tasks), text, len(tasks)))
     finally:
