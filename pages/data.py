@@ -17,7 +17,7 @@ st.title("Data", anchor=False)
 counts = holdings.table()["status"].value_counts()
 st.markdown(
     f"##### {counts.sum() - counts.get('Results only', 0)} of {counts.sum()} datasets are here in "
-    f"full, and {counts.get('Added', 0)} of those were added by users.",
+    f"full, {counts.get('Added', 'none')} of them imported.",
     anchors=False,
 )
 if visitor.is_served():

@@ -47,7 +47,7 @@ def address() -> str:
 
 
 def _announce() -> None:
-    if visitor.is_served():
+    if visitor.is_served() and not environment.shared():  # only a proxy knows its own address
         print(f"  Others open: {address()}", flush=True)
     # Streamlit opens a browser for a plain script, but not for an st.App.
     if not st.get_option("server.headless"):
