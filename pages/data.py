@@ -14,11 +14,10 @@ VIEWS = {
 }
 
 st.title("Data", anchor=False)
-counts = holdings.table()["status"].value_counts()
+whole = holdings.table()["status"] != "Results only"
+rest = "" if whole.all() else ", and only its results for the rest"
 st.markdown(
-    f"##### {counts.sum() - counts.get('Results only', 0)} of {counts.sum()} datasets are here in "
-    f"full, {counts.get('Added', 'none')} of them imported.",
-    anchors=False,
+    f"##### pmviz holds {whole.sum()} of {len(whole)} datasets in full{rest}.", anchors=False
 )
 if visitor.is_served():
     st.caption("What you add is yours alone, and goes when you close or reload this page.")

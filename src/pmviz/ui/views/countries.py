@@ -78,6 +78,8 @@ def _finding(ranking: Ranking) -> str:
     if len(ranking.table) == 1 or not overall["coverage"]:
         return leader
     who = f"All {len(ranking.table)} together"
+    if unranked := ranking.table["rank"].isna().sum():
+        who += f", {unranked} of them unranked,"
     if overall["coverage"] < WELL_COVERED:
         who = f"Together, the {words.percent(overall['coverage'])} of people who have data"
     together = f"{who} averaged {words.concentration(overall['pm25_mean'])}"
