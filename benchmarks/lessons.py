@@ -3,13 +3,13 @@
 from functools import partial
 
 from benchmarks.timing import Figures, timed
-from pmviz.modelling import learners
 from pmviz.studies.base import run
 from pmviz.studies.lessons import lessons
+from pmviz.studies.loco import preload
 
 
 def measure() -> Figures:
-    learners.preload()
+    preload()
     for name, kind in lessons().items():
         seconds = []
         for dataset in kind.datasets:

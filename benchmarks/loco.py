@@ -31,8 +31,7 @@ def notebook(study: Loco) -> float:
 
 def measure() -> Figures:
     run(ModelTable())
-    learners.preload()
-    notebook(Loco(held_out=("Polar",)))  # so that the baseline does not pay for its imports
+    notebook(Loco(held_out=("Polar",)))  # so that neither side pays for its imports
     with client.server() as server, client.visit(server.address) as visitor:
         visitor.open("transfer")
         time.sleep(READING_SECONDS)

@@ -105,8 +105,13 @@ class Runner:
 def _start() -> subprocess.Popen[str]:
     # -P: a user's own numpy.py in the working folder must not be imported.
     command = [sys.executable, "-P", "-m", "pmviz.jobs.worker"]
+    priority = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)  # Windows has no `nice`
     return subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8"
+        command,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        encoding="utf-8",
+        creationflags=priority,
     )
 
 

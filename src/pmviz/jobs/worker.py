@@ -17,7 +17,7 @@ def serve() -> None:
     answers = os.fdopen(os.dup(1), "w", encoding="utf-8")
     os.dup2(2, 1)
     if hasattr(os, "nice"):
-        os.nice(10)  # pages come first
+        os.nice(19)  # pages come first
 
     def send(**message: Any) -> None:
         print(json.dumps(message), file=answers, flush=True)

@@ -133,8 +133,3 @@ def load_lightgbm(text: str) -> "lightgbm.Booster":
     from lightgbm import Booster
 
     return Booster(model_str=text)
-
-
-def preload() -> None:
-    """Pay for the import now, so that a rerun does not."""
-    import lightgbm  # noqa: F401

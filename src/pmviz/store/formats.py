@@ -52,7 +52,7 @@ FORMATS = {
     ".safetensors": Format(bytes, lambda weights, path: path.write_bytes(weights), Path.read_bytes),
     ".txt.gz": Format(
         str,
-        lambda model, path: path.write_bytes(gzip.compress(model.encode(), mtime=0)),
+        lambda model, path: path.write_bytes(gzip.compress(model.encode(), 6, mtime=0)),
         lambda path: gzip.decompress(path.read_bytes()).decode(),
     ),
 }

@@ -119,6 +119,11 @@ class OfRun(Study):
         return evaluation.predictions(rows, fits)
 
 
+def preload() -> None:
+    """As a job, this has a worker import the study and LightGBM before a rerun needs them."""
+    import lightgbm  # noqa: F401
+
+
 def model_name(zone: str) -> str:
     """The part of the result that holds the model fitted without this zone."""
     return f"without_{zone.split()[0].lower()}"

@@ -8,9 +8,9 @@ import streamlit as st
 
 from pmviz.data import download
 from pmviz.jobs import Job, Runner
-from pmviz.modelling import learners
 from pmviz.store import Result, Store
 from pmviz.store.layers import Layer
+from pmviz.studies import loco
 from pmviz.studies.base import Study, encode, run_encoded
 from pmviz.ui import visitor
 from pmviz.ui.show import literal, message
@@ -156,7 +156,7 @@ def warm_up() -> None:
     """Have a worker import the model libraries while the visitor is still choosing."""
     if not st.session_state.get("warmed_up"):
         st.session_state["warmed_up"] = True
-        runner.submit(learners.preload)
+        runner.submit(loco.preload)
 
 
 @st.fragment(run_every=POLL_SECONDS)
