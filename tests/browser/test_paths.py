@@ -73,7 +73,7 @@ def test_an_analyst_lists_south_asias_worst_places_and_sends_the_link(site, page
     expect(page.get_by_text(finding)).to_be_visible()
     expect(page.get_by_text("as numbered on the map")).to_be_visible()
     worst = pd.read_csv(steps.download(page, "CSV")).iloc[0]
-    assert (worst["lat"], worst["lon"]) == pytest.approx((25.8, 85.8), abs=0.2)  # Delhi
+    assert (worst["lat"], worst["lon"]) == pytest.approx((28.6, 77.2), abs=0.2)  # Delhi
 
     page.get_by_role("button", name="Copy a link").click()
     colleague = page.context.new_page()
