@@ -4,8 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from pmviz.errors import PmvizError
-from pmviz.ui import browser, link, server, show, visitor
+from pmviz.ui import browser, frame, server, visitor
 
 PAGES = Path(__file__).parent / "pages"
 SECTIONS = {
@@ -37,13 +36,9 @@ def main() -> None:
     page = st.navigation(sections, position="top")
     st.set_page_config(f"{page.title} · pmviz", PAGES / "icon.svg", layout="wide")
     st.logo(PAGES / "logo.svg")
-    link.enter(page.title)
-    visitor.enter()
+    frame.enter(page.title)
     browser.toolbar(server.address() if visitor.is_served() else None)
-    try:
-        page.run()
-    except PmvizError as error:
-        st.warning(show.message(str(error)))
+    frame.run(page.run)
 
 
 # Given a script instead of a function, Streamlit would run a deep link's page without `main`.

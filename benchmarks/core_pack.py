@@ -3,9 +3,11 @@
 from benchmarks.timing import Figures, in_new_process
 
 CODE = """
-from pmviz.studies import base, exposure, tables
-base.run(exposure.Exposure(), fresh=True)
-base.run(tables.ModelTable("acag-2021"))
+from pmviz.engine import study
+from pmviz.studies.exposure import annual
+from pmviz.studies.prepare import tables
+study.run(annual.Exposure(), fresh=True)
+study.run(tables.ModelTable("acag-2021"))
 """
 
 

@@ -8,7 +8,7 @@ from exactextract import exact_extract
 from exactextract.raster import NumPyRasterSource
 
 from benchmarks.timing import Figures, timed
-from pmviz.data import catalogue, download
+from pmviz.data import packs
 from pmviz.data.outlines import Outlines
 from pmviz.data.readers import earth
 from pmviz.exposure.placement import place_people
@@ -23,7 +23,7 @@ def raster(field: np.ndarray) -> Any:
 
 
 def measure() -> Figures:
-    countries, people = Outlines().load(), earth.people(download.fetch(catalogue.pack("core")))
+    countries, people = Outlines().load(), earth.people(packs.fetch(packs.named("core")))
     noise = np.random.default_rng(0).standard_normal((DAYS, len(LAT), len(LON)), "float32")
     days = np.exp(3 + 0.7 * noise)
 

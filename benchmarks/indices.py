@@ -4,10 +4,10 @@ import numpy as np
 import xarray as xr
 
 from benchmarks.timing import Figures, timed
+from pmviz.engine.running import run
 from pmviz.exposure.indices import INDICES, daily_indices
-from pmviz.studies.base import run
-from pmviz.studies.extremes import weighted
-from pmviz.studies.sources import People, weights_for
+from pmviz.studies.exposure.extremes import weighted
+from pmviz.studies.prepare.sources import People, weights_for
 
 AXES = {"lat": np.linspace(-90, 90, 361), "lon": np.arange(-180, 180, 0.625)}
 

@@ -3,9 +3,9 @@
 from functools import partial
 
 from benchmarks.timing import Figures, timed
-from pmviz.studies.base import run
+from pmviz.engine.running import run
 from pmviz.studies.lessons import lessons
-from pmviz.studies.loco import preload
+from pmviz.studies.transfer.loco import preload
 
 
 def measure() -> Figures:

@@ -7,10 +7,10 @@ import numpy as np
 
 from benchmarks import client
 from benchmarks.timing import Figures, timed
+from pmviz.engine.running import run
 from pmviz.modelling import learners
-from pmviz.studies.base import run
-from pmviz.studies.loco import EXPLAINED_ROWS, Loco
-from pmviz.studies.tables import ModelTable
+from pmviz.studies.prepare.tables import ModelTable
+from pmviz.studies.transfer.loco import EXPLAINED_ROWS, Loco
 
 READING_SECONDS = 3  # meanwhile a worker imports LightGBM
 

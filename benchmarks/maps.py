@@ -4,10 +4,10 @@ import pydeck
 
 from benchmarks import client
 from benchmarks.timing import Figures
+from pmviz.engine.running import run
 from pmviz.figures import colours
-from pmviz.studies.base import run
-from pmviz.studies.hotspots import Hotspots
-from pmviz.studies.sources import Cells
+from pmviz.studies.exposure.cells import PlaceCells
+from pmviz.studies.prepare.sources import Cells
 
 ZOOM = "Zoom to a region or country"
 CHANGES = [
@@ -36,7 +36,7 @@ def points() -> tuple[int, int]:
 
 
 def measure() -> Figures:
-    run(Hotspots())
+    run(PlaceCells())
     with client.server() as server, client.visit(server.address) as visitor:
         visitor.open("map")
         yield "The Map page's first load, outlines included", f"{visitor.received / 1e3:.0f} kB"

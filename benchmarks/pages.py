@@ -9,9 +9,10 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks import client
 from benchmarks.timing import Figures
-from pmviz.studies.base import run
-from pmviz.studies.profile import EverySource
-from pmviz.studies.tables import ModelTable
+from pmviz import api
+from pmviz.engine.running import run
+from pmviz.export.sections import Story
+from pmviz.studies.prepare.tables import ModelTable
 
 BARE_APP = Path(__file__).with_name("bare_app.py")
 MOST_OPTIONS, ROUNDS = 9, 3
@@ -65,7 +66,7 @@ def changes(address: str, page: str, labels: list[str]) -> str:
 
 
 def measure() -> Figures:
-    run(EverySource()), run(ModelTable())
+    Story.of(api.profile("IND")), run(ModelTable())
     ours, bare = (
         np.median([first_page(*case) for _ in range(3)])
         for case in [("the average person breathed",), ("You chose", BARE_APP)]

@@ -7,17 +7,18 @@ import pandas as pd
 
 from benchmarks.indices import a_year
 from benchmarks.timing import Figures, in_new_process
-from pmviz.studies.base import run
-from pmviz.studies.sources import Countries, People
+from pmviz.engine.running import run
+from pmviz.studies.prepare.sources import Countries, People
 
 CODE = """
 import sys
 from pmviz import api
-from pmviz.studies import exposure, trends
+from pmviz.studies.exposure import annual
+from pmviz.studies.exposure import trends
 name, *files = sys.argv[1:]
 api.import_files(files, name)
 api.run(api.Extremes(name))
-api.run(exposure.Exposure(name))
+api.run(annual.Exposure(name))
 api.rank(name, by="days_over")
 if len(files) > 1:
     api.run(trends.Trends(name)), api.run(trends.CellTrends(name))

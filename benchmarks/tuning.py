@@ -6,12 +6,12 @@ import numpy as np
 from sklearn.model_selection import RandomizedSearchCV
 
 from benchmarks.timing import Figures, timed
+from pmviz.engine.running import run
 from pmviz.modelling import learners, tuning
 from pmviz.modelling.splitters import inner_folds
-from pmviz.studies.base import run
-from pmviz.studies.loco import Loco
-from pmviz.studies.tables import ModelTable
-from pmviz.studies.tuning import Tuning
+from pmviz.studies.prepare.tables import ModelTable
+from pmviz.studies.transfer.loco import Loco
+from pmviz.studies.transfer.tuning import Tuning
 
 
 def measure() -> Figures:

@@ -11,10 +11,11 @@ import psutil
 
 from benchmarks import client
 from benchmarks.timing import Figures
-from pmviz.studies.base import run
-from pmviz.studies.hotspots import Hotspots
-from pmviz.studies.profile import EverySource
-from pmviz.studies.tables import ModelTable
+from pmviz import api
+from pmviz.engine.running import run
+from pmviz.export.sections import Story
+from pmviz.studies.exposure.cells import PlaceCells
+from pmviz.studies.prepare.tables import ModelTable
 
 VISITORS, RERUNNING, SECONDS = 30, 5, 300
 PAUSE_SECONDS = (2, 6)  # between one visitor's clicks
@@ -84,7 +85,7 @@ def gigabytes(server: psutil.Process) -> float:
 
 
 def measure() -> Figures:
-    run(EverySource()), run(ModelTable()), run(Hotspots())
+    Story.of(api.profile("IND")), run(ModelTable()), run(PlaceCells())
     alone, crowd, memory = Log(), Log(), []
     with client.server(client.CLASS) as server:
         start = time.perf_counter()

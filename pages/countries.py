@@ -1,43 +1,43 @@
 """Who ranks where, by income group and region?"""
 
+from dataclasses import replace
+
 import streamlit as st
 
-from pmviz.studies import rankings
-from pmviz.studies.regions import OwnRanking
-from pmviz.ui import controls, link, places, screen
-from pmviz.ui.views import comparison, countries
+from pmviz.studies.exposure.rankings import RankingRequest
+from pmviz.ui import controls, link, rankings, screen
+from pmviz.ui.views import countries
+from pmviz.vocabulary.places import COUNTRY
 from pmviz.vocabulary.standards import above_column
 
 TOPS = {0: "All"} | {count: f"Top {count}" for count in (10, 20, 50)}
 MEASURES = {"mean": "Average concentration", "above": "Share of people above the standard"}
+LEVELS = {"site": "Sites", "country": "Countries"}
 
 title, panel = st.empty(), screen.panel()
+title.title("Countries and economies", anchor=False)
 with panel:
-    default = controls.ranking_default()
-    about = controls.dataset(lambda d: d.kind != "sites", default, "whole countries")
-    if about.kind == "series":
-        own_grid = ["dataset", rankings.OWN_GRID]
-        st.button("Use pmviz's own grid calculation", on_click=link.set_value, args=own_grid)
-    year = controls.year(about)
+    source = controls.source()
+    about = source.dataset
     regions, people = controls.own_places(about)
-title.title("Your regions" if regions else "Countries and economies", anchor=False)
-own = OwnRanking(about.name, year, regions, people) if regions or people else None
-everywhere = places.require(own or rankings.annual_study(about, year), year, about.title)
+    level = link.choice("Rank", LEVELS, "level") if about.kind == "sites" else "country"
+request = RankingRequest(source, level=level, regions=regions, population=people)
+if request.places is not COUNTRY:
+    title.title(f"Your {request.places.many}", anchor=False)
+everyone = rankings.require(request)
 
+head = st.container()
+view = link.view(countries.views_for(request))
 with panel:
-    selection = controls.selection(everywhere.table)
-    top = link.choice("List", TOPS, "top", widget=st.pills, required=True, wrap=True)
-    standard, by = None, "pm25_mean"
+    request = replace(request, selection=controls.selection(everyone))
+    if view not in countries.OF_EVERYONE:
+        top = link.choice("List", TOPS, "top", widget=st.pills, required=True, wrap=True)
+        request = replace(request, top=top)
     if about.kind == "grid" and about.has_years:
         standard = controls.standard()
-        if link.choice("Rank by", MEASURES, "by") == "above":
-            by = above_column(standard.annual)
-ranking = countries.Ranking(everywhere, about, selection, by, top, standard)
-
-head, pictures = st.container(), countries.pictures(ranking)
-views = {name: label for name, (label, _) in pictures.items()}
-view = link.switch("View", views if own else views | {"sources": "Compare two sources"}, "view")
-if view == "sources":
-    comparison.two_sources(ranking, head)
-else:
-    countries.ranked(ranking, head, pictures[view][1])
+        by_share = link.choice("Rank by", MEASURES, "by") == "above"
+        by = above_column(standard.annual) if by_share else request.by
+        request = replace(request, standard=standard, by=by)
+    else:
+        link.not_applicable("Rank by", "by")
+view(rankings.require(request), head)

@@ -3,13 +3,13 @@
 import streamlit as st
 
 from pmviz.ui import link, visitor
-from pmviz.ui.views import holdings, importing
+from pmviz.ui.views.data import holdings, importing
 
 VIEWS = {
     "list": ("What is here", holdings.listing),
     "import": ("Add your own", importing.form),
     "providers": ("Fetch a full record", holdings.providers),
-    "packs": ("Fetch a pack", holdings.packs),
+    "packs": ("Fetch a pack", holdings.pack_list),
     "remove": ("Review or remove", holdings.removal),
 }
 

@@ -4,11 +4,12 @@ import streamlit as st
 
 from pmviz.data import catalogue
 from pmviz.figures import attribution as charts
-from pmviz.figures import findings, words
-from pmviz.studies.ablation import Ablation
-from pmviz.studies.explanations import ALL_ZONES
-from pmviz.ui import link, screen, show, work
-from pmviz.ui.views import explanations, runs
+from pmviz.modelling.attribution import over_zones
+from pmviz.studies.transfer.ablation import Ablation
+from pmviz.studies.transfer.explanations import ALL_ZONES
+from pmviz.text import transfer as text
+from pmviz.ui import link, runs, screen, show, work
+from pmviz.ui.views import explanations
 from pmviz.vocabulary import published
 
 MEASURES = {"share": "Sum of its features", "net_share": "Net, after they cancel"}
@@ -28,13 +29,8 @@ with panel:
 subject = explanations.Subject(run, result, measure, zone)
 attribution, provenance = result.table("attribution"), subject.provenance
 
-shares = attribution.groupby("group")[measure].mean().sort_values(ascending=False)
-rest = words.listed([f"{share:.0%} for {group}" for group, share in shares.iloc[1:].items()])
-show.finding(
-    f"The model leans most on {shares.index[0]}: {shares.iloc[0]:.0%} of its explanation in the "
-    f"average held-out zone{', against ' + rest if rest else ''}.",
-    provenance,
-)
+shares = over_zones(attribution, ["group"]).set_index("group")[measure]
+show.finding(text.leaning(shares.sort_values(ascending=False)), provenance)
 show.chart(charts.group_shares(attribution, measure), provenance)
 if run.features == "baseline" and catalogue.dataset(run.dataset).world == catalogue.EARTH:
     share = f"The published share of geography is {published.GEOGRAPHY_SHARE:.0%}."
@@ -44,7 +40,7 @@ link.view(explanations.VIEWS)(subject)
 if refits := work.stored(Ablation(run)):
     st.markdown(
         "Larger groups collect more SHAP, so retraining tells more. "
-        f"{findings.ablation(refits.table('summary'))}"
+        f"{text.ablation(refits.table('summary'), run)}"
     )
 
 show.heading("Shares by zone")

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import streamlit as st
 
 from pmviz.studies.stations.forecast import Forecast
-from pmviz.ui import link, screen
-from pmviz.ui.views import bias, forecasts, neural, stations
+from pmviz.ui import link, screen, stations
+from pmviz.ui.views.forecast import bias, forecasts, neural
 
 VIEWS: dict[str, tuple[str, Callable[[Forecast], None]]] = {
     "skill": ("Skill", forecasts.skill),

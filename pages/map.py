@@ -1,19 +1,26 @@
 """Where is it polluted, and where do people live in it?"""
 
-from pmviz.studies import methods, rankings
-from pmviz.ui import controls, places, screen, show
-from pmviz.ui.views import map_page
+from dataclasses import replace
+
+from pmviz.studies.exposure.rankings import RankingRequest
+from pmviz.text import rankings as text
+from pmviz.ui import controls, rankings, screen, show
+from pmviz.ui.views import map as views
 
 panel = screen.begin("Map")
 with panel:
-    about = controls.dataset(lambda d: d.kind != "sites", rankings.OWN_GRID, "whole countries")
-    year = controls.year(about)
-everywhere = places.require(rankings.annual_study(about, year), year, about.title)
+    source = controls.source()
+request = RankingRequest(source, level="site" if source.dataset.kind == "sites" else "country")
+everyone = rankings.require(request)
 with panel:
-    area = map_page.Area(everywhere, controls.area(everywhere.ranked()))
+    view = views.choose(source.dataset, controls.area(everyone))
+ranking = rankings.require(replace(request, selection=view.selection, standard=view.standard))
 
-if about.kind == "grid":
-    map_page.by_cell(area, panel)
-else:  # a provider's series has countries, but no cells
-    map_page.by_country(area)
-show.method(methods.ranking(everywhere.ranked()))
+show.finding(text.level(ranking), text.provenance(ranking))
+views.picture(ranking, view)
+rankings.table(ranking)
+rankings.exports(ranking)
+if source.dataset.kind == "grid":
+    views.by_zone(ranking, everyone, view.scheme)
+    views.grid_downloads(ranking)
+show.method(text.provenance(ranking))

@@ -1,35 +1,31 @@
 """What drives each of six pollutants?"""
 
+import streamlit as st
+
 from pmviz.figures import validation
 from pmviz.figures.simple import Bars
-from pmviz.studies import model_methods
-from pmviz.studies.stations.pollutants import LEAKING, PERSISTENCE, Pollutants
-from pmviz.ui import downloads, link, screen, show
-from pmviz.ui.views import stations
+from pmviz.studies.stations.pollutants import Pollutants
+from pmviz.text import stations as text
+from pmviz.ui import link, screen, show, stations
 
 panel = screen.begin("Pollutants")
 with panel:
     study = stations.subset(Pollutants(stations.dataset(Pollutants.dataset).name))
 result = stations.result_of(study, "The models")
-provenance = model_methods.stations(study, "pollutants")
+provenance = text.provenance(study)
 
 scores = result.table("scores")
-first = scores["fold"].iloc[0]
-r2 = scores[scores["fold"] == first].set_index("model")["r2"]
-show.finding(
-    f"For {first}, the best honest model scores an R² of "
-    f"{r2.drop([LEAKING, PERSISTENCE]).max():.3f}, and repeating the last value scores "
-    f"{r2[PERSISTENCE]:.3f}. Features that leak the answer reach {r2[LEAKING]:.3f}, which is a "
-    "mistake and not skill.",
-    provenance,
-)
+show.finding(text.pollutant(scores, scores["fold"].iloc[0]), provenance)
 show.chart(validation.score_grid(scores, "R² of each model for each pollutant"), provenance)
 show.heading("Error (RMSE, µg/m³)")
 errors = scores.pivot(index="model", columns="fold", values="rmse")
-show.grid(errors.loc[r2.index, scores["fold"].unique()].reset_index())
-downloads.table(scores, "Pollutants", provenance)
+errors = errors.loc[scores["model"].unique(), scores["fold"].unique()]
+show.table(errors.reset_index(), "Errors", provenance)
+with st.expander("Every score"):
+    show.table(scores, "Pollutants", provenance)
 
 pollutant = link.switch("Pollutant", {name: name for name in scores["fold"]}, "pollutant")
+provenance = provenance.adding(pollutant=pollutant)
 shap, stages, episodes = (
     result.table(part)[lambda rows: rows["fold"] == pollutant]
     for part in ("attribution", "screening", "episodes")
@@ -45,5 +41,5 @@ stages = stages.drop(columns="fold").sort_values("importance", ascending=False)
 show.table(stages, "Screening", provenance)
 if len(episodes):
     show.heading(f"During episodes, above {episodes['above'].iloc[0]:.0f} µg/m³")
-    show.table(episodes, "Episodes", provenance, ["model", "n", "rmse", "mae", "bias"])
+    show.table(episodes[["model", "n", "rmse", "mae", "bias"]], "Episodes", provenance)
 show.method(provenance)

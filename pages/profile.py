@@ -1,55 +1,27 @@
 """What should a minister know about this country?"""
 
-from functools import partial
-
 import streamlit as st
 
-from pmviz.export import briefs
-from pmviz.export.profile import sections
-from pmviz.studies import profile, rankings
-from pmviz.ui import controls, downloads, link, places, screen, show, work
+from pmviz.export.sections import Story
+from pmviz.studies.exposure.profile import Profile, request_for
+from pmviz.ui import controls, rankings, screen, show, work
+from pmviz.ui.views import profile
 
 panel = screen.begin("Country profile")
 with panel:
     choices = st.container()
-    needs = "annual means of total PM2.5 for real, whole countries"
-    about = controls.dataset(profile.suits, controls.ranking_default(), needs)
-    year = controls.year(about)
+    source = controls.source()
     standard = controls.standard()
-everywhere = places.require(rankings.annual_study(about, year), year, about.title)
-countries = everywhere.ranked().dropna(subset="pm25_mean")
-
+everyone = rankings.require(request_for(source))
 with choices:
-    names = controls.country_names(countries)
-    most_populous = countries.dropna(subset="rank").nlargest(1, "population")["code"].item()
-    code = link.choice("Country", names, "country", most_populous, pinned=True)
-    usual = profile.default_peers(countries, code)
-    others = {other: name for other, name in names.items() if other != code}
-    hint = ", ".join(names[peer] for peer in usual)
-    peers = link.choices("Peers", others, "peer", placeholder=hint, max_selections=5) or usual
+    code, peers = profile.choose(everyone)
 
-subject = profile.Profile(countries, code, peers, standard, work.reader())
-level, *rest = sections(subject)
-show.finding(level.text, level.provenance)
-with st.container(horizontal=True, vertical_alignment="center"):
-    buttons = st.container(horizontal=True, width="content")
-    brief = partial(briefs.country_brief, subject, st.checkbox("With a map", True))
-    with buttons:
-        downloads.print_button(brief)
-        downloads.buttons({"html": brief}, f"Brief {code}", level.provenance, "Country brief,")
-
-for study in subject.own_studies:
-    work.need(study, f"{type(study).__name__} of {about.title}")
-work.need(profile.EverySource(), "Provinces, the yearly series and each source's value")
-
-for column, section in screen.in_pairs([level, *rest]):
-    with column, st.container(border=True, height="stretch"):
-        show.heading(section.title)
-        if section is not level:
-            st.markdown(show.literal(section.text))
-        if section.picture:
-            show.chart(section.picture.chart(), section.provenance)
-        if section.table is not None:
-            show.small_table(section.table, section.title, section.provenance)
-        st.caption(show.literal(section.provenance.line))
-show.method(level.provenance, *(section.provenance for section in rest))
+gather = work.Gatherer()
+story = Story.of(Profile(everyone, code, peers, standard, gather))
+show.finding(story.sections[0].text, story.sections[0].provenance)
+with st.container():
+    gather.show_progress("The rest of the profile")
+    if not gather.is_waiting:  # or a brief could be saved with sections still to come
+        profile.exports(story)
+profile.sections(story)
+show.method(*(section.provenance for section in story.sections))

@@ -2,21 +2,21 @@
 
 from collections.abc import Callable
 
-from pmviz.store import Result
-from pmviz.studies.loco import Loco
-from pmviz.ui import link, screen, show, work
-from pmviz.ui.views import runs, transfer, transfer_models, transfer_trust
+from pmviz.engine.store import Result
+from pmviz.studies.transfer.loco import Loco
+from pmviz.ui import link, runs, screen, show, work
+from pmviz.ui.views.transfer import by_zone, other_models, reliability
 
 VIEWS: dict[str, tuple[str, Callable[[Loco, Result], None]]] = {
-    "zones": ("By zone", transfer.zones),
-    "models": ("Other models", transfer_models.models),
-    "without": ("Without a group", transfer_models.without),
-    "ways": ("Validation", transfer_trust.ways),
-    "applies": ("Where it applies", transfer_trust.applies),
-    "intervals": ("Intervals", transfer_trust.intervals),
-    "policy": ("Cost to policy", transfer_trust.policy),
-    "better": ("Better transfer", transfer_models.better),
-    "table": ("The table", transfer.the_table),
+    "zones": ("By zone", by_zone.zones),
+    "models": ("Other models", other_models.models),
+    "without": ("Without a group", other_models.without),
+    "ways": ("Validation", reliability.ways),
+    "applies": ("Where it applies", reliability.applies),
+    "intervals": ("Intervals", reliability.intervals),
+    "policy": ("Cost to policy", reliability.policy),
+    "better": ("Better transfer", other_models.better),
+    "table": ("The table", by_zone.the_table),
 }
 
 with screen.begin("Climate transfer"):

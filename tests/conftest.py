@@ -8,8 +8,8 @@ import pytest
 from packs import real_pack, unavailable
 
 from pmviz import environment
-from pmviz.studies.base import run
-from pmviz.studies.tables import ModelTable
+from pmviz.engine.running import run
+from pmviz.studies.prepare.tables import ModelTable
 
 if (mirror := environment.mirror()) and Path(mirror).exists():
     os.environ["PMVIZ_MIRROR"] = str(Path(mirror).resolve())  # tests change directory

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from pmviz.data import catalogue, download
+from pmviz.data import packs
 from pmviz.errors import PackUnavailableError
 
 
@@ -13,6 +13,6 @@ def unavailable(reason):
 
 def real_pack(name):
     try:
-        return download.fetch(catalogue.pack(name))
+        return packs.fetch(packs.named(name))
     except PackUnavailableError as error:
         unavailable(str(error))

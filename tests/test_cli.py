@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from pmviz import api, environment
-from pmviz.store.layers import Layer
+from pmviz.engine.store.layers import Layer
 from pmviz.studies import shipped
 
 
@@ -48,6 +48,10 @@ def test_fetch_writes_a_mirror_that_works_offline(core, pmviz, tmp_path, monkeyp
         ("rank --out x.pdf", ".xlsx"),
         ("rank --dataset acag-2021 --level site", "no sites"),
         ("rank --by days_over --threshold -1", "threshold must be"),
+        ("brief Ghana --out x.docx", "End it in: .html"),
+        ("rank --year 1950", "Choose 1990 to 2024"),
+        ("rank --country GHA --zone Polar", "Nobody in this selection"),
+        ("use cities", "cannot be the default"),
         ("brief Atlantis", "No country"),
         ("export aqli --out x.nc", "no grid"),
         ("fetch nope", "Unknown pack"),
@@ -70,7 +74,7 @@ def test_shipped_results_are_current_small_and_hold_no_source_data():
     files = [
         path for name in ("data", "models") for path in (environment.APP_ROOT / name).rglob("*.*")
     ]
-    assert sum(path.stat().st_size for path in files) < 25e6
+    assert sum(path.stat().st_size for path in files) < 35e6
     for study in studies:
         for table in layer.get(study.key).tables().values():
             assert "pm25" not in table

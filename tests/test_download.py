@@ -7,8 +7,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from pmviz.data import download
-from pmviz.data.catalogue import Pack, PackFile
+from pmviz.data import packs
+from pmviz.data.packs import Pack, PackFile
 from pmviz.errors import PackUnavailableError
 
 CONTENT = bytes(range(256)) * 400
@@ -49,7 +49,7 @@ def pack(server):
 
 def test_a_pack_is_fetched_once(server, pack):
     for _ in range(2):
-        assert (download.fetch(pack) / "a b.bin").read_bytes() == CONTENT
+        assert (packs.fetch(pack) / "a b.bin").read_bytes() == CONTENT
     assert server.paths == ["/public"] and pack.downloaded
 
 
@@ -59,36 +59,36 @@ def test_a_pack_is_fetched_once(server, pack):
 def test_a_bad_download_is_never_kept_and_a_retry_recovers(server, pack, fault, cause):
     server.faults.append(fault)
     with pytest.raises(PackUnavailableError, match=cause):
-        download.fetch(pack)
+        packs.fetch(pack)
     assert list(pack.folder.iterdir()) == []
-    assert (download.fetch(pack) / "a b.bin").read_bytes() == CONTENT
+    assert (packs.fetch(pack) / "a b.bin").read_bytes() == CONTENT
 
 
 def test_a_file_damaged_on_disk_is_fetched_again(pack):
-    (download.fetch(pack) / "a b.bin").write_bytes(CONTENT[::-1])
-    assert (download.fetch(pack) / "a b.bin").read_bytes() == CONTENT
+    (packs.fetch(pack) / "a b.bin").write_bytes(CONTENT[::-1])
+    assert (packs.fetch(pack) / "a b.bin").read_bytes() == CONTENT
 
 
 def test_a_mirror_url_replaces_the_public_address(server, pack, monkeypatch):
     monkeypatch.setenv("PMVIZ_MIRROR", f"{server.url}/mirror/")
-    download.fetch(pack)
+    packs.fetch(pack)
     assert server.paths == ["/mirror/demo/a%20b.bin"]
 
 
 def test_offline_asks_no_server_but_reads_a_stick(server, pack, monkeypatch, tmp_path):
-    download.fetch(pack, tmp_path / "stick" / "demo")
+    packs.fetch(pack, tmp_path / "stick" / "demo")
     monkeypatch.setenv("PMVIZ_OFFLINE", "1")
     with pytest.raises(PackUnavailableError, match="PMVIZ_OFFLINE"):
-        download.fetch(pack)
+        packs.fetch(pack)
     monkeypatch.setenv("PMVIZ_MIRROR", str(tmp_path / "stick"))
-    assert (download.fetch(pack) / "a b.bin").read_bytes() == CONTENT
+    assert (packs.fetch(pack) / "a b.bin").read_bytes() == CONTENT
     assert len(server.paths) == 1
 
 
 def test_an_incomplete_mirror_names_the_missing_file(pack, monkeypatch, tmp_path):
     monkeypatch.setenv("PMVIZ_MIRROR", str(tmp_path))
     with pytest.raises(PackUnavailableError, match=r"has no demo/a b\.bin"):
-        download.fetch(pack)
+        packs.fetch(pack)
 
 
 def test_a_file_is_taken_out_of_a_zip_at_its_public_address(server, pack, monkeypatch):
@@ -99,4 +99,4 @@ def test_a_file_is_taken_out_of_a_zip_at_its_public_address(server, pack, monkey
     member = PackFile(
         "data.bin", 6, hashlib.sha256(b"member").hexdigest(), server.url, "inner/data.bin"
     )
-    assert (download.fetch(Pack("zipped", (member,))) / "data.bin").read_bytes() == b"member"
+    assert (packs.fetch(Pack("zipped", (member,))) / "data.bin").read_bytes() == b"member"

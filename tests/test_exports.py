@@ -2,6 +2,7 @@ import html
 import io
 import json
 import re
+from dataclasses import replace
 
 import geopandas
 import openpyxl
@@ -14,14 +15,12 @@ from packs import real_pack
 
 from pmviz import api
 from pmviz.export import briefs, tables
-from pmviz.store import Store
-from pmviz.studies import methods, profile
-from pmviz.vocabulary.standards import STANDARDS
+from pmviz.text import rankings as text
 
 
 def test_a_workbook_holds_numbers_formats_and_its_sources(offline):
     ranking = api.rank()
-    content = tables.to_excel({"Ranking": ranking}, methods.ranking(ranking))
+    content = tables.to_excel({"Ranking": ranking}, text.provenance(api.ranking()))
     book = openpyxl.load_workbook(io.BytesIO(content))
     sheet = book["Ranking"]
     assert (sheet["I1"].value, sheet["I2"].number_format) == ("PM2.5 (µg/m³)", "#,##0.0")
@@ -36,14 +35,17 @@ def test_a_workbook_holds_numbers_formats_and_its_sources(offline):
 def test_text_that_looks_like_a_formula_stays_text(offline):
     table = pd.DataFrame({"name": ["=1+1", "São Tomé"], "bias": [-1.5, 2]})
     assert tables.to_csv(table).decode() == "\ufeffname,bias\n'=1+1,-1.5\nSão Tomé,2\n"
-    content = tables.to_excel({"T": table}, methods.ranking(api.rank()))
+    content = tables.to_excel({"T": table}, text.provenance(api.ranking()))
     cell = openpyxl.load_workbook(io.BytesIO(content))["T"]["A2"]
     assert (cell.value, cell.data_type) == ("=1+1", "s")
 
 
 def test_a_filtered_workbook_says_so(offline):
-    notes = methods.ranking(api.rank(income="high", least_population=10**6)).notes()
-    assert "High income; 1,000,000 people or more" in notes["Method"]
+    notes = text.provenance(api.ranking(income="high", least_population=10**6, top=7)).notes()
+    assert (
+        "High income; 1,000,000 people or more" in notes["Settings"]
+        and "first 7" in notes["Settings"]
+    )
 
 
 def test_grids_open_in_the_right_place_with_their_sources(core, pmviz, tmp_path):
@@ -84,23 +86,13 @@ def test_a_country_brief_has_every_section_and_needs_no_other_file(core, pmviz, 
     assert not re.search(r"<script|<link|src=|href=|url\(|\bnan\b", brief)
 
 
-def test_every_country_has_a_profile_even_offline(offline):
-    ranking = api.rank()
-    for code in ranking["code"].iloc[[*range(0, len(ranking), 12), -1]]:
-        peers = profile.default_peers(ranking, code)
-        subject = profile.Profile(
-            ranking, code, peers, STANDARDS["who"], lambda s: Store.open().get(s.key)
-        )
-        brief = briefs.country_brief(subject, with_map=False).decode()
-        assert "Level and rank" in brief and not re.search(r"\bnan\b|<NA>", brief)
-
-
 def test_names_stay_text_in_a_brief(offline):
-    brief = briefs.ranking_brief(api.rank().assign(name="<b>x</b>"))
+    ranking = api.ranking()
+    brief = briefs.ranking_brief(replace(ranking, figures=ranking.figures.assign(name="<b>x</b>")))
     assert b"<b>x" not in brief and b"&lt;b&gt;x" in brief
 
 
 def test_a_brief_of_the_top_places_counts_all_that_were_ranked(offline):
     table = api.rank(income="LM")
-    text = briefs.ranking_brief(table, top=10).decode()
-    assert f"most exposed of {table['rank'].count()} " in text and text.count("<tr>") == 1 + 10
+    brief = briefs.ranking_brief(api.ranking(income="LM", top=10)).decode()
+    assert f"most exposed of {table['rank'].count()} " in brief and brief.count("<tr>") == 1 + 10

@@ -8,13 +8,14 @@ import xarray as xr
 
 from pmviz import api
 from pmviz.data.outlines import Outlines
+from pmviz.engine.running import run
 from pmviz.errors import PmvizError
-from pmviz.exposure import rankings
+from pmviz.exposure import rankings, selection
 from pmviz.exposure.placement import place_people
 from pmviz.exposure.weights import Weights
-from pmviz.studies.base import run
-from pmviz.studies.exposure import Exposure
-from pmviz.studies.sources import People
+from pmviz.studies.exposure.annual import Exposure
+from pmviz.studies.prepare.sources import People
+from pmviz.vocabulary.zones import ZONES
 
 LAT, LON = np.array([-0.5, 0.5]), np.array([0.5, 1.5])
 
@@ -137,8 +138,8 @@ def test_a_country_with_under_half_its_people_covered_is_listed_but_not_ranked(o
 def test_a_group_weighs_countries_by_their_people_with_data():
     countries = pd.DataFrame(
         {"population": [100, 600, 50], "coverage": [1, 0.5, 0], "pm25_mean": [10, 30, np.nan]}
-    ).assign(year=2021, income_year=2021, dataset="x")
-    world = rankings.totals(countries, "world").iloc[0]
+    ).assign(year=2021)
+    world = rankings.totals(countries, ["year"], {"pm25_mean": "people"}).iloc[0]
     assert world["pm25_mean"] == pytest.approx((100 * 10 + 300 * 30) / 400)
     assert (world["population"], world["coverage"]) == (750, pytest.approx(400 / 750))
 
@@ -153,18 +154,48 @@ def test_groups_add_up_to_the_world(offline, level):
 
 
 def test_latitude_bands_add_up_to_the_world(offline):
-    bands = run(Exposure()).table("zones").query("scheme == 'latitude'")
-    mean = np.average(bands["pm25_mean"], weights=bands["population"])
-    assert mean == pytest.approx(api.rank(level="world")["pm25_mean"].item())
+    bands = pd.concat(api.rank(zone=zone, level="world") for zone in ZONES["latitude"])
+    mean = np.average(bands["pm25_mean"], weights=bands["population"] * bands["coverage"])
+    assert mean == pytest.approx(api.rank(level="world")["pm25_mean"].item(), rel=1e-5)
 
 
 @pytest.mark.parametrize(
     "text", ["LM", "lower-middle", "Lower middle income", "lower_middle_income"]
 )
 def test_an_income_group_can_be_spelled_as_people_do(text):
-    assert rankings.income_group(text) == "Lower middle income"
+    assert selection.income_group(text) == "Lower middle income"
 
 
 def test_filters_that_match_nothing_say_so(offline):
-    with pytest.raises(PmvizError, match="No country matches"):
+    with pytest.raises(PmvizError, match="No country or economy matches"):
         api.rank(income="low", region="Western Europe")
+
+
+@pytest.mark.parametrize(
+    ("settings", "name"),
+    [
+        ({"level": "world"}, "World"),
+        ({"level": "world", "income": "low"}, "Low income"),
+        ({"level": "world", "region": "western africa"}, "Western Africa"),
+        ({"level": "region", "region": "Oceania"}, "Oceania"),
+        ({"level": "region", "region": "Western Africa"}, "Africa (Western Africa)"),
+        ({"level": "income", "income": "H", "region": "Europe"}, "High income (Europe)"),
+        ({"level": "world", "dataset": "europe"}, "All people near modelled sites"),
+    ],
+)
+def test_a_total_is_named_for_what_it_holds(offline, settings, name):
+    assert api.rank(**settings)["name"].item() == name
+
+
+def test_a_countrys_part_in_a_zone_matches_the_raw_files(core):
+    # India's people are 0.25° cells, and the tropic at 23.5° runs along their edges.
+    from pmviz.studies.prepare.sources import weights_for
+
+    pm25 = api.load("acag-2021")["pm25"][0]
+    weights = weights_for(pm25, run(People()))
+    india = weights.matrix[[weights.totals.index.get_loc("IND")]].toarray().reshape(pm25.shape)
+    south = pm25.copy(data=india).where(pm25["lat"] < 23.5, 0)
+    found = api.rank(country="India", zone="Tropical").iloc[0]
+    assert found["pm25_mean"] == pytest.approx(float(pm25.weighted(south).mean()))
+    share = found["population"] / api.rank(country="IND")["population"].item()
+    assert share == pytest.approx(float(south.sum()) / india.sum(), rel=1e-4)

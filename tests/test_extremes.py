@@ -10,15 +10,18 @@ from scipy import sparse
 
 from pmviz import api
 from pmviz.data import catalogue
+from pmviz.data.defaults import SourceYear
 from pmviz.data.periods import Period, periods_of
 from pmviz.data.readers import rds
+from pmviz.engine.running import run
 from pmviz.errors import PmvizError
 from pmviz.exposure import indices
-from pmviz.exposure.monitors import Neighbourhood
+from pmviz.exposure.near_sites import Neighbourhood
 from pmviz.exposure.weights import Weights
-from pmviz.studies.base import run
-from pmviz.studies.extremes import Extremes, weighted
-from pmviz.studies.sources import Source
+from pmviz.studies.exposure import episodes
+from pmviz.studies.exposure.extremes import Extremes, weighted
+from pmviz.studies.prepare.sources import Source
+from pmviz.vocabulary import metrics
 
 
 def test_indices_are_weighted_and_not_taken_from_the_weighted_series():
@@ -133,7 +136,7 @@ def test_site_means_match_the_providers_own_table():
 @pytest.mark.parametrize("name", ["cities", "europe", "china"])
 def test_the_shipped_indices_are_what_the_packs_give(core, name):
     about = catalogue.dataset(name)
-    real_pack(about.pack)
+    real_pack(about.packs[0].name)
     times = run(Source(name)).table("readings")["time"]
     assert (times.min(), times.max()) == (pd.Timestamp(about.first), pd.Timestamp(about.last))
     shipped, fresh = run(Extremes(name)), run(Extremes(name), fresh=True)
@@ -188,3 +191,25 @@ def test_a_month_needs_three_quarters_of_its_days():
     )
     means = indices.monthly_means(xr.DataArray(days.rename_axis("time")))
     np.testing.assert_allclose(means, [15, np.nan])
+
+
+def test_every_daily_metric_is_both_declared_and_computed():
+    assert tuple(indices.INDICES) == metrics.OF_DAYS
+
+
+@pytest.mark.parametrize(("name", "year"), [("cities", 2019), ("europe", 2022)])
+def test_each_sites_episodes_add_up_to_its_count_of_bad_days(core, name, year):
+    real_pack(name)
+    source = SourceYear(catalogue.dataset(name), year)
+    counts = api.rank(name, year, level="site").set_index("code")["days_over"]
+    for site, count in counts.items():
+        place = episodes.PlaceYear(site, source, episodes.site_record(source, site, run), 35.5)
+        assert place.episodes["days"].sum() == count
+    assert counts.get("Delhi") == 311 if name == "cities" else (counts == 0).any()
+
+
+def test_a_models_output_is_never_called_a_monitor(offline):
+    for level in ("country", "site", "world"):
+        table = api.rank("europe", level=level)
+        assert table["describes"].str.contains("modelled site").all()
+        assert not table.select_dtypes("str").stack().str.contains("monitor").any()

@@ -6,25 +6,25 @@ import plotly.graph_objects as go
 from PIL import Image
 
 from pmviz import api
-from pmviz.figures import chart, colours, images, maps
-from pmviz.store import ClassMap
+from pmviz.engine.store import ClassMap
+from pmviz.figures import chart, colours, countries, images, maps
+from pmviz.figures.simple import Lines
 
 
-def test_plain_data_means_what_plotlys_own_classes_would():
-    properties = {
-        "x": pd.Series([1.5, 2]),
-        "marker_color": "red",
-        "marker_line_width": 2,
-        "error_y": {"array": [1, 2]},
-    }
-    assert go.Bar(chart.trace("bar", **properties)) == go.Bar(**properties)
+def test_a_chart_is_a_plotly_figure_of_the_listed_places(offline):
+    ranking = api.ranking(region="Western Africa", top=5)
+    figure = countries.ranked_bars(ranking)
+    assert isinstance(figure, go.Figure) and figure.layout.title.text.startswith("The 5 most")
+    drawn = sorted(value for bars in figure.data for value in bars.x)
+    assert drawn == sorted(ranking.listed["pm25_mean"])
 
 
-def test_changing_a_layout_keeps_its_neighbours_and_spares_the_original():
-    first = chart.chart([], "Title", x="Days")
-    second = first.with_layout(xaxis_title_font_size=9)
-    assert second.layout["xaxis"]["title"] == {"text": "Days", "font": {"size": 9}}
-    assert first.layout["xaxis"]["title"] == {"text": "Days"}
+def test_a_policy_is_marked_on_its_own_countrys_line_alone():
+    codes = ["World", "Asia", "CHN", "USA", "HRV", "POL"]
+    years = pd.DataFrame(dict(zip(codes, range(6), strict=True)), range(1995, 2021))
+    marks = Lines.of_countries("", years, {code: code for code in codes}, "").marks()
+    # Poland joined the EU in 2004 and Croatia in 2013. The Clean Power Plan never took effect.
+    assert {milestone.year: values for milestone, values in marks.items()} == {2013: [2], 2009: [5]}
 
 
 def test_a_name_on_an_axis_stays_text():

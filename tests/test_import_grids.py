@@ -19,12 +19,12 @@ from pmviz import api, environment
 from pmviz.data import catalogue, library
 from pmviz.data.intake import drafts, grid_files
 from pmviz.data.intake.options import Options
+from pmviz.engine.jobs import cluster
+from pmviz.engine.store import Store
 from pmviz.errors import PmvizError
-from pmviz.jobs import cluster
-from pmviz.store import Store
-from pmviz.studies import extremes
-from pmviz.studies.sources import Cells
-from pmviz.studies.tables import ModelTable
+from pmviz.studies.exposure import extremes
+from pmviz.studies.prepare.sources import Cells
+from pmviz.studies.prepare.tables import ModelTable
 
 
 @pytest.fixture(autouse=True)
@@ -268,7 +268,7 @@ def test_a_visitors_upload_and_its_results_are_theirs_alone(core, tmp_path):
     loaded(layouts.daily(tmp_path / "shared.nc", "2020-01-01", "2020-01-05"))
 
     def as_visitor():
-        library.visitor.set(tmp_path / "visitor")
+        environment.visitor.set(tmp_path / "visitor")
         api.import_files(
             [layouts.daily(tmp_path / "own.nc", "2020-01-01", "2020-01-05", 7)], "secret"
         )

@@ -10,7 +10,7 @@ from pmviz import api, environment
 from pmviz.data import catalogue, library
 from pmviz.data.intake import sheets
 from pmviz.errors import PmvizError
-from pmviz.studies.loco import Loco
+from pmviz.studies.transfer.loco import Loco
 
 CLEAN = """site,date,pm25,lat,lon
 São Paulo,2021-01-02,12.5,-23.55,-46.63

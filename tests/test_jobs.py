@@ -5,7 +5,7 @@ from pathlib import Path
 import job_examples
 import pytest
 
-from pmviz.jobs import Runner
+from pmviz.engine.jobs import Runner
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import pytest
 from packs import real_pack
 
-from pmviz.studies.base import run
+from pmviz.engine.running import run
 from pmviz.studies.lessons import lessons
 
 SHOWS = {

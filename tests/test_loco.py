@@ -7,14 +7,14 @@ from sklearn import metrics
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import cross_val_score
 
+from pmviz.engine.running import run
+from pmviz.engine.store import Result
 from pmviz.errors import PmvizError
 from pmviz.modelling import attribution, scores, splitters
 from pmviz.modelling.learners import Boosting, load_lightgbm
-from pmviz.store import Result
-from pmviz.studies import loco
-from pmviz.studies.base import run
-from pmviz.studies.explanations import Explanations, explain_place
-from pmviz.studies.loco import Loco, model_name
+from pmviz.studies.transfer import loco
+from pmviz.studies.transfer.explanations import Explanations, explain_place
+from pmviz.studies.transfer.loco import Loco, model_name
 from pmviz.vocabulary.zones import ZONES
 
 QUICK = {"boosting": Boosting(trees=20), "seeds": 1}

@@ -13,7 +13,6 @@ from pmviz.errors import PmvizError
 from pmviz.modelling import scores
 from pmviz.modelling.kriging import Kriging
 from pmviz.modelling.windows import Windows
-from pmviz.studies import base
 from pmviz.studies.neural.ensemble import SHIFTED, Ensemble
 
 ON_FIELDS = ["Cnn", "CellLstm", "CellDense", "CausalCnn3d", "ConvLstm"]
@@ -101,13 +100,16 @@ def test_the_table_networks_correct_a_bias_that_depends_on_the_weather(deep, kin
 
 
 def test_a_resumed_run_ends_exactly_as_an_unbroken_one(deep, tmp_path):
-    from safetensors.torch import load
+    import torch
 
     fields, path = wind_decides(), tmp_path / "c.safetensors"
     whole, _ = fitted(deep, "Cnn", fields, epochs=4, batches=5)
     fitted(deep, "Cnn", fields, epochs=2, batches=5, checkpoint=path)
     resumed, _ = fitted(deep, "Cnn", fields, epochs=4, batches=5, checkpoint=path)
-    assert resumed.weights() == whole.weights() and resumed.curve_ == whole.curve_
+    torch.testing.assert_close(
+        resumed.network_.state_dict(), whole.network_.state_dict(), rtol=0, atol=0
+    )
+    assert resumed.curve_ == whole.curve_
     finished, _ = fitted(
         deep,
         "Cnn",
@@ -117,7 +119,6 @@ def test_a_resumed_run_ends_exactly_as_an_unbroken_one(deep, tmp_path):
         checkpoint=path,
     )
     assert finished.curve_ == whole.curve_  # taken from the checkpoint, not trained again
-    builder("Cnn")().load_state_dict(load(whole.weights()))
 
 
 def test_the_ensemble_takes_an_imported_grid_and_shifts_to_stations(deep, tmp_path):
@@ -168,10 +169,10 @@ def test_kriging_agrees_with_pykrige_and_ignores_a_site_that_does_not_report():
     )
 
 
-def test_likeness_matches_a_hand_calculation():
+def test_map_similarity_matches_a_hand_calculation():
     observed = np.array([[[0.0, 100]]])
-    assert scores.likeness(observed, observed) == pytest.approx(
+    assert scores.map_similarity(observed, observed) == pytest.approx(
         {"pattern_correlation": 1, "ssim": 1}
     )
     mirrored = {"pattern_correlation": -1, "ssim": (-5000 + 9) / (5000 + 9)}
-    assert scores.likeness(observed, observed[..., ::-1]) == pytest.approx(mirrored)
+    assert scores.map_similarity(observed, observed[..., ::-1]) == pytest.approx(mirrored)

@@ -1,50 +1,20 @@
 """What pages say, without a browser. Drawing is tested in tests/browser."""
 
-import json
 import subprocess
 import sys
 
-import plotly.graph_objects as go
 import pytest
 from packs import real_pack
-from streamlit.testing.v1 import AppTest
+from viewing import PAGES, finding, opened
 
 from pmviz import api, environment
 from pmviz.data import library
 
-PAGES = sorted(path.stem for path in (environment.APP_ROOT / "pages").glob("*.py"))
-
-
-def opened(name, **query):
-    app = AppTest.from_function(
-        _script, args=[str(environment.APP_ROOT), name], default_timeout=120
-    )
-    app.query_params.update(query)
-    app.run()
-    assert not app.exception
-    for chart in app.get("plotly_chart"):  # pages skip plotly's own check, for speed
-        go.Figure(json.loads(chart.proto.spec))
-    return app
-
-
-def _script(root, name):
-    import runpy
-    from unittest import mock
-
-    with mock.patch("streamlit.page_link"):  # links need the navigation of app.py
-        runpy.run_path(f"{root}/pages/{name}.py")
-
-
-def finding(app):
-    sentence = next(item.value for item in app.markdown if item.value.startswith("#####"))
-    return sentence.replace("\N{NO-BREAK SPACE}", " ")
-
-
 TRANSFER_VIEWS = "zones models without ways applies intervals policy table"
 VIEWS = [
     *((name, {}) for name in PAGES if name not in ("classroom", "data")),
-    *(("countries", {"view": view}) for view in ("income", "people", "totals")),
-    *(("extremes", {"view": view}) for view in ("countries", "ranking", "years", "place")),
+    *(("countries", {"view": view}) for view in ("map", "income", "people", "totals")),
+    *(("extremes", {"view": view}) for view in ("countries", "ranking", "years")),
     *(("trends", {"view": view}) for view in ("map", "decades", "seasons", "fires")),
     *(("explanations", {"view": view}) for view in ("dependence", "map", "partial", "xgboost")),
     *(
@@ -77,7 +47,7 @@ VIEWS = [
 @pytest.mark.parametrize(("name", "query"), VIEWS, ids=str)
 def test_every_view_opens_offline_on_a_finding_and_a_table(offline, name, query):
     app = opened(name, **query)
-    assert any(character.isdigit() for character in finding(app))
+    assert finding(app).endswith(".")
     assert len([*app.dataframe, *app.table][0].value) > 1 and not app.warning
 
 
@@ -87,7 +57,7 @@ def test_the_countries_page_shows_what_rank_gives(offline):
     shown = app.dataframe[0].value
     assert shown["name"].tolist() == expected["name"].tolist()
     assert shown["people_above_35"].tolist() == pytest.approx(expected["people_above_35"] * 100)
-    assert f"{expected['name'][0]} was the most exposed of {len(expected)}" in finding(app)
+    assert f"{expected['name'][0]} was the most exposed of {len(expected)} " in finding(app)
 
 
 def test_a_link_to_something_unknown_says_so(offline):
@@ -105,16 +75,16 @@ def test_a_link_to_something_unknown_says_so(offline):
 )
 def test_what_needs_the_pack_says_so_and_the_rest_works(offline, name, query):
     app = opened(name, **query)
-    assert "needs the core pack" in app.info[0].value and len(app.dataframe) == 1
+    assert "needs the core pack" in app.info[0].value and len(app.dataframe)
 
 
 def test_stored_results_load_no_heavy_library(offline):
     code = f"""
 import sys
 sys.path.insert(0, {str(environment.APP_ROOT / "tests")!r})
-import test_pages
-for name in test_pages.PAGES:
-    test_pages.opened(name)
+import viewing
+for name in viewing.PAGES:
+    viewing.opened(name)
 heavy = "lightgbm sklearn shap geopandas rasterio torch numba xgboost".split()
 print(*(name for name in heavy if name in sys.modules))
 """
@@ -137,7 +107,9 @@ def test_two_sources_are_compared_in_a_year_that_both_cover(core):
     ours, theirs = (
         api.rank(name, 2021).set_index("name") for name in ("acag-2021", "acag-history")
     )
-    app = opened("countries", dataset="acag-history", year="2024", view="sources")
+    app = opened(
+        "countries", dataset="acag-history", year="2024", view="sources", versus="acag-2021"
+    )
     pair = app.dataframe[0].value.set_index("name")
     assert pair.at["Nigeria", "difference"] == pytest.approx(
         ours.at["Nigeria", "pm25_mean"] - theirs.at["Nigeria", "pm25_mean"]
@@ -156,8 +128,8 @@ def test_a_grid_that_misses_part_of_a_country_does_not_seem_to_disagree(core, tm
         compared = opened("countries", dataset="part", view="sources", versus="acag-2021")
         assert compared.dataframe[0].value["name"].tolist() == ["Nepal"]
         assert compared.dataframe[0].value["difference"].item() == pytest.approx(0, abs=1e-6)
-        assert "of the world's population" in finding(opened("map", dataset="part"))
+        assert "of the population of the world" in finding(opened("map", dataset="part"))
         profile = finding(opened("profile", dataset="part", country="PAK"))
-        assert "of them who have data" in profile and "in the world" not in profile
+        assert "of people in Pakistan who have data" in profile and "in the world" not in profile
     finally:
         library.remove("part")

@@ -17,7 +17,7 @@ from pmviz import api, environment
 from pmviz.data import catalogue
 from pmviz.data.providers import fetching, plans, power
 from pmviz.errors import PmvizError
-from pmviz.studies.tables import ModelTable
+from pmviz.studies.prepare.tables import ModelTable
 
 SECRET = "hunter2"
 

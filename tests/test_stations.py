@@ -9,9 +9,9 @@ from sklearn.linear_model import LinearRegression
 
 from pmviz import api
 from pmviz.data import library
+from pmviz.engine.store import Result
 from pmviz.modelling import kriging, neighbours, path_forest, screening
 from pmviz.modelling.local import LocalTrees
-from pmviz.store import Result
 from pmviz.studies.stations import local
 from pmviz.studies.stations.base import LAND
 from pmviz.studies.stations.bias import Bias

@@ -1,19 +1,15 @@
 import json
 import os
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
 
+from pmviz.engine.store import ClassMap, Result, Store
+from pmviz.engine.store.layers import Layer
 from pmviz.errors import PmvizError
-from pmviz.modelling.learners import Boosting
-from pmviz.store import ClassMap, Result, Store
-from pmviz.store.layers import Layer
-from pmviz.studies import base, sources
-from pmviz.studies.loco import Loco
 
 
 def numbers(*values):
@@ -70,8 +66,8 @@ def test_a_newer_format_is_refused_not_overwritten(layer):
 
 def test_a_visitors_results_are_their_own_but_prepared_data_is_shared(empty_home, tmp_path):
     first, second = Store.open(tmp_path / "first"), Store.open(tmp_path / "second")
-    first.put("rerun", numbers(1), {}, shared=False)
-    first.put("prepared", numbers(2), {}, shared=True)
+    first.layer_for(shared=False).put("rerun", numbers(1), {})
+    first.layer_for(shared=True).put("prepared", numbers(2), {})
     assert first.get("rerun") and second.get("prepared")
     assert not second.get("rerun") and not Store.open().get("rerun")
 
@@ -81,31 +77,6 @@ def test_editing_a_table_does_not_change_it_for_the_next_reader():
     table = result.table("numbers")
     table.loc[0, "x"] = 9
     assert result.table("numbers")["x"].tolist() == [1]
-
-
-def test_the_key_follows_settings_and_upstream_versions_but_not_spelling(monkeypatch):
-    key = Loco().key
-    assert Loco(features="Baseline", boosting=Boosting(row_fraction=1)).key == key
-    assert base.decode(json.loads(json.dumps(base.encode(Loco())))) == Loco()
-    assert Loco(boosting=Boosting(trees=201)).key != key
-    monkeypatch.setattr(sources.People, "version", 99)
-    assert Loco().key != key
-
-
-def test_a_study_is_computed_once_unless_fresh(empty_home):
-    calls = []
-
-    @dataclass(frozen=True)
-    class Counting(base.Study):
-        def needs(self):
-            return ()
-
-        def compute(self):
-            calls.append(1)
-            return numbers(len(calls))
-
-    runs = (base.run(Counting(), fresh=fresh) for fresh in (False, False, True, False))
-    assert [result.table("numbers")["x"].item() for result in runs] == [1, 1, 2, 2]
 
 
 def test_trimming_drops_the_oldest_entries_but_never_the_newest(layer):

@@ -10,20 +10,20 @@ from sklearn.dummy import DummyRegressor
 from sklearn.model_selection import cross_val_score
 
 from pmviz.data import grids
+from pmviz.engine.running import run
+from pmviz.engine.store import Result
 from pmviz.modelling import applicability, attribution, learners, scores, splitters, tuning
 from pmviz.modelling.interpolators import InverseDistance
 from pmviz.modelling.intervals import Conformal
 from pmviz.modelling.learners import Boosting
-from pmviz.store import Result
-from pmviz.studies import table_rows, tables
-from pmviz.studies.ablation import Ablation
-from pmviz.studies.base import run
-from pmviz.studies.loco import Loco
-from pmviz.studies.models import Models
-from pmviz.studies.policy import Policy
-from pmviz.studies.trust import Applicability, Intervals
-from pmviz.studies.tuning import Tuning
-from pmviz.studies.validation import Validation
+from pmviz.studies.prepare import table_rows, tables
+from pmviz.studies.transfer.ablation import Ablation
+from pmviz.studies.transfer.loco import Loco
+from pmviz.studies.transfer.models import Models
+from pmviz.studies.transfer.policy import Policy
+from pmviz.studies.transfer.trust import Applicability, Intervals
+from pmviz.studies.transfer.tuning import Tuning
+from pmviz.studies.transfer.validation import Validation
 from pmviz.vocabulary import zones
 
 QUICK = Loco(boosting=Boosting(trees=40, rate=0.2), seeds=1)

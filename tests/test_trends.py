@@ -7,12 +7,12 @@ from scipy import sparse, stats
 
 from pmviz import api
 from pmviz.data.sandbox import air, geography
+from pmviz.engine.running import run
 from pmviz.exposure import health, inequality, trends
 from pmviz.exposure.weights import Weights
-from pmviz.studies import agreement, seasons
-from pmviz.studies.base import run
-from pmviz.studies.exposure import Exposure
-from pmviz.studies.trends import CellTrends, Trends, group_series
+from pmviz.studies.exposure import agreement, seasons
+from pmviz.studies.exposure.annual import Exposure
+from pmviz.studies.exposure.trends import CellTrends, Trends, group_series
 
 
 @pytest.fixture(scope="module")
@@ -72,13 +72,13 @@ def test_a_groups_series_does_not_jump_when_a_country_joins_it():
             ("C", 2, "H", 99),
         ],
         columns=["code", "year", "income_group", "pm25_mean"],
-    ).assign(latest_income_group="H", region="R", population=1, coverage=1.0)
+    ).assign(latest_income_group="H", region="R", subregion="R", population=1, coverage=1.0)
     assert group_series(rows).query("level == 'income'")["pm25_mean"].tolist() == [30, 30]
 
 
 def test_chinas_fall_after_2013_is_not_hidden_by_the_whole_record(history):
     china = api.load("acag-history").query("code == 'CHN' and year >= 2015")
-    for result in run(Trends()), run(Trends(), fresh=True):
+    for result in run(Trends("acag-history")), run(Trends("acag-history"), fresh=True):
         slopes = result.table("slopes").query("code == 'CHN'").set_index("window")
         assert slopes.at["recent", "slope"] == pytest.approx(stats.theilslopes(china["pm25"]).slope)
         assert slopes.at["recent", "slope"] < -2 and slopes["significant"].tolist() == [True, False]
@@ -93,23 +93,45 @@ def test_fill_values_in_the_series_are_missing(history):
     assert api.load("acag-history", 2019).set_index("code").at["NGA", "pm25"] == 37.7
 
 
-def test_rankings_default_to_the_providers_latest_year(history):
-    table = api.rank()
-    assert set(table["dataset"]) == {"acag-history"} and set(table["year"]) == {2024}
-    assert len(table) > 225 and table["rank_low"].count() > 220
+def test_gbd_is_the_world_banks_table_without_its_aggregates(history):
+    ours, theirs = api.load("gbd-history"), pd.read_csv(history / "en.atm.pm25.mc.m3.csv")
+    assert not {"WLD", "AFE", "LIC"} & set(ours["code"]) and ours["code"].nunique() == 200
+    assert api.rank("gbd-history", 2021, country="NGA")["pm25_mean"].item() == pytest.approx(
+        63.75, abs=0.01
+    )
+    world = theirs[theirs["Country Code"] == "WLD"].set_index("Year")["Value"]
+    for year in (1990, 2010, 2023):
+        total = api.rank("gbd-history", year, level="world")["pm25_mean"].item()
+        assert total == pytest.approx(world[year], rel=0.005)
 
 
-def test_without_the_pack_rankings_use_the_shipped_grid_and_keep_their_ranges(offline):
-    table = api.rank().dropna(subset="rank_low")
-    assert set(table["dataset"]) == {"acag-2021"} and set(table["compared_year"]) == {2021}
-    assert (table["rank_low"] <= table["rank_high"]).all() and table["sources_disagree"].any()
+@pytest.mark.parametrize(
+    ("name", "year"), [("acag-2021", 2021), ("gbd-history", 2005), ("acag-history", 2021)]
+)
+def test_a_rank_lies_within_its_own_years_range(history, name, year):
+    table = api.rank(name, year).dropna(subset="rank_low")
+    assert len(table) > 190 and set(table["compared_year"]) == {year}
+    assert table["rank"].between(table["rank_low"], table["rank_high"]).all()
+
+
+@pytest.mark.parametrize(("name", "year"), [("acag-history", 2024), ("gbd-history", 1990)])
+def test_a_year_that_no_other_source_has_gets_no_range(history, name, year):
+    assert api.rank(name, year)["rank_low"].isna().all()
 
 
 def test_a_source_that_lacks_a_country_does_not_shift_the_others():
     values = pd.DataFrame({"one": [90, 40, 30, 4], "two": [np.nan, 15, 32, 9]}, list("ABCD"))
-    found = agreement.rank_ranges(values)
+    found = agreement.rank_ranges(values, agreement.ranks_by_source(values, "one"))
     assert found[["rank_low", "rank_high"]].values.tolist() == [[2, 3], [2, 3], [4, 4]]
     assert found["sources_disagree"].tolist() == [True, False, False]
+
+
+@pytest.mark.parametrize("name", ["gbd-history", "acag-history"])
+def test_a_peak_year_lies_in_its_period_and_is_its_highest(history, name):
+    values = api.load(name).set_index(["code", "year"])["pm25"].sort_index()
+    for row in run(Trends(name)).table("slopes").query("level == 'country'").itertuples():
+        first, last = map(int, row.period.split("–"))
+        assert values[row.code].loc[first:last].idxmax() == row.peak_year
 
 
 def test_cell_trends_recover_the_sandboxs_own():

@@ -1,5 +1,6 @@
-"""The calls that a notebook starts with. The command line and the pages use the same studies."""
+"""The calls that a notebook starts with. The command line and the pages use the same ones."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -7,26 +8,29 @@ from typing import Any
 import pandas as pd
 import xarray as xr
 
-from pmviz import progress
-from pmviz.data import catalogue, library
-from pmviz.data.catalogue import Dataset
+from pmviz.data import catalogue, defaults, library
+from pmviz.data.defaults import SourceYear, use
 from pmviz.data.intake import drafts
 from pmviz.data.intake.options import Options
-from pmviz.errors import PackUnavailableError, PmvizError, one_of
-from pmviz.exposure import rankings
-from pmviz.exposure.indices import DEFAULT_THRESHOLD, INDICES
+from pmviz.engine.running import run
+from pmviz.errors import PmvizError, one_of
+from pmviz.exposure.rankings import Ranking
+from pmviz.exposure.selection import Selection
 from pmviz.modelling.learners import Boosting
-from pmviz.studies import agreement
-from pmviz.studies import rankings as sources
-from pmviz.studies.base import Study, run
-from pmviz.studies.explanations import Explanations
-from pmviz.studies.exposure import Exposure
-from pmviz.studies.extremes import Extremes, SiteMeans
-from pmviz.studies.loco import Loco
-from pmviz.studies.regions import OwnRanking
-from pmviz.studies.seasons import Seasons
-from pmviz.studies.sources import Source, grid_source
-from pmviz.studies.trends import Trends
+from pmviz.studies.exposure import profile as profiles
+from pmviz.studies.exposure.annual import Exposure
+from pmviz.studies.exposure.extremes import Extremes
+from pmviz.studies.exposure.profile import Profile
+from pmviz.studies.exposure.rankings import RankingRequest, metric_name, usual_source
+from pmviz.studies.exposure.seasons import Seasons
+from pmviz.studies.exposure.trends import Trends
+from pmviz.studies.prepare.sources import Source, grid_source
+from pmviz.studies.transfer.explanations import Explanations
+from pmviz.studies.transfer.loco import Loco
+from pmviz.text.rankings import notice
+from pmviz.vocabulary import metrics
+from pmviz.vocabulary.places import LEVELS, SITE
+from pmviz.vocabulary.standards import STANDARDS
 
 __all__ = [
     "Boosting",
@@ -35,17 +39,36 @@ __all__ = [
     "Extremes",
     "Loco",
     "PmvizError",
+    "Profile",
+    "Ranking",
     "Seasons",
     "Trends",
     "import_files",
     "load",
+    "profile",
     "rank",
+    "ranking",
+    "remove",
     "run",
+    "use",
 ]
 
 
 def load(dataset: str, year: int | None = None) -> xr.Dataset | pd.DataFrame:
-    """A year of a grid, or a table of sites or series. `attrs` holds its source and terms."""
+    """Open a dataset.
+
+    Parameters
+    ----------
+    dataset
+        A name that `pmviz datasets` lists.
+    year
+        By default, a grid's latest year, and every year of sites or of a series.
+
+    Returns
+    -------
+    xarray.Dataset or pandas.DataFrame
+        A grid, or a table with `pm25` in µg/m³. Its `attrs` hold the source and terms.
+    """
     about = catalogue.dataset(dataset)
     if about.kind == "grid":
         data = run(grid_source(about, about.year(year))).grid("grid")
@@ -60,7 +83,7 @@ def load(dataset: str, year: int | None = None) -> xr.Dataset | pd.DataFrame:
     return data
 
 
-def rank(
+def ranking(
     dataset: str | None = None,
     year: int | None = None,
     *,
@@ -68,47 +91,129 @@ def rank(
     level: str = "country",
     income: str | Sequence[str] = (),
     region: str | Sequence[str] = (),
+    country: str | Sequence[str] = (),
+    zone: str | Sequence[str] = (),
     least_population: int = 0,
     latest_income: bool = False,
+    top: int = 0,
     threshold: float | None = None,
     regions: str | Path | None = None,
     population: str | None = None,
-) -> pd.DataFrame:
-    """Places by exposure, most exposed first: the table of the Countries or Extremes page.
+) -> Ranking:
+    """Rank places by exposure, as the Map, Countries and Extremes pages do.
 
-    `regions` is a file of polygons or the name of imported ones; `population` is an imported grid.
+    Parameters
+    ----------
+    dataset
+        By default, the source that `use` set, or `acag-2021`. If that has no days, daily metrics
+        and sites come from `cities`; if it is no grid, shares and zones come from `acag-2021`.
+    year
+        By default, the latest. A year that the default source lacks comes from `gbd-history`,
+        then `acag-history`, and a warning is logged.
+    by
+        `pm25_mean`; for a grid, `people_above_N`, `land_above_N` or `land_mean`; for daily data,
+        `days_over`, `max_day` or `p99`.
+    level
+        `country` or `site`; or `income`, `region` or `world` for the selection's totals.
+    income, region, country
+        Keep these income groups, UN regions or subregions, and countries (by code or name).
+    zone
+        Keep each country's part in these climate zones, such as "Tropical" or "Arid (B)".
+    least_population
+        Leave out smaller places.
+    latest_income
+        Use the latest income groups, not those of the data's year.
+    top
+        List only this many; 0 lists all.
+    threshold
+        For `days_over`, in µg/m³; by default 35.5.
+    regions
+        A file of polygons, or the name of imported ones, to rank instead of countries.
+    population
+        An imported population grid to weigh by.
+
+    Returns
+    -------
+    Ranking
+        Its `table` has the places, `together` their total, and `source` the dataset and year.
+
+    Examples
+    --------
+    >>> ranking(region="Western Africa").table["name"][0]
+    'Niger'
     """
-    own = regions or population
-    dataset = dataset or (sources.OWN_GRID if own else None)
-    level = one_of(level, rankings.LEVELS, "level")
-    wants_days = by in INDICES[1:] or level == "site" or threshold is not None
-    about = catalogue.dataset(dataset) if dataset else default_dataset(by, wants_days)
-    year = about.year(year)
-    if level == "site" and about.kind != "sites":
-        raise PmvizError(f"{about.name} has no sites to rank. Try --dataset {sources.MEASURED}.")
-    study: Study
-    if own:
-        limit = DEFAULT_THRESHOLD if threshold is None else threshold
-        if wants_days:
-            Extremes(about.name, limit)  # refuses a dataset without days, or a wild threshold
-        study = OwnRanking(about.name, year, _imported_regions(regions), population or "", limit)
-    elif about.kind == "sites" and not about.has_days and by == "pm25_mean" and threshold is None:
-        study = SiteMeans(about.name)
-    elif wants_days or (about.has_days and "above" not in by):
-        study = sources.daily_study(
-            about, year, DEFAULT_THRESHOLD if threshold is None else threshold
-        )
-    elif about.kind == "sites":
-        Extremes(about.name)  # refuses sites without days
-        raise PmvizError(f"{about.name} can be ranked by {', '.join(INDICES)}, but not by {by}.")
-    else:
-        study = sources.annual_study(about, year)
-    places = sources.places_in(run(study), year, "sites" if level == "site" else "countries")
-    selection = rankings.Selection(_many(income), _many(region), least_population, latest_income)
-    table = rankings.ranking(places, selection, by, level)
-    if level == "country" and by == "pm25_mean" and sources.is_compared(about) and not own:
-        return agreement.with_ranges(table, run(agreement.Agreement()))
-    return table
+    by, level = metric_name(by), one_of(level, LEVELS, "level")
+    needs: str = metrics.named(by).needs
+    if level == SITE.name or threshold is not None:
+        needs = "sites" if level == SITE.name else "days"
+    if regions or population or zone:
+        needs = "cells"
+    source = _source(dataset, year, needs)
+    if threshold is None and source.dataset.has_days and needs != "cells":
+        threshold = metrics.DEFAULT_THRESHOLD
+    selection = Selection(
+        _many(income), _many(region), _many(country), _many(zone), least_population, latest_income
+    )
+    own = _imported_regions(regions), population or ""
+    return RankingRequest(source, by, level, selection, top, threshold, None, *own).answer(run)
+
+
+def rank(dataset: str | None = None, year: int | None = None, **settings: Any) -> pd.DataFrame:
+    """Places by exposure, most exposed first: the table of `ranking`, which has the parameters.
+
+    Returns
+    -------
+    pandas.DataFrame
+        `rank` (empty with under half the people covered), `code`, `name`, `income_group`,
+        `region`, `year`, `population`, `coverage` and `pm25_mean` in µg/m³; then the source's
+        other metrics, `dataset`, `ranked_among`, `world_rank`, and any range of ranks.
+
+    Examples
+    --------
+    >>> rank(income="low", level="world")["name"].item()
+    'Low income'
+    """
+    return ranking(dataset, year, **settings).listed
+
+
+def profile(
+    country: str,
+    dataset: str | None = None,
+    year: int | None = None,
+    *,
+    peers: Sequence[str] = (),
+    standard: str = "who",
+) -> Profile:
+    """Gather what the Profile page and the country brief say of one country.
+
+    Parameters
+    ----------
+    country, peers
+        Codes or names. By default the peers are the most populous countries that are like it.
+    dataset, year
+        As for `ranking`.
+    standard
+        The code of an annual standard, such as "who", "us" or "india".
+
+    Returns
+    -------
+    Profile
+        With the country's `row` and `spread`, and the methods `other_sources`, `trend`, `season`,
+        `bad_days` and `provinces`. A part that cannot be given raises `PmvizError`.
+    """
+    limit = STANDARDS[one_of(standard, STANDARDS, "standard")]
+    everyone = profiles.request_for(_source(dataset, year, "means")).answer(run)
+    return Profile.of(everyone, country, _many(peers), limit, run)
+
+
+def _source(dataset: str | None, year: int | None, needs: str) -> SourceYear:
+    if dataset:
+        about = catalogue.dataset(dataset)
+        return SourceYear(about, about.year(year))
+    source = usual_source(year, needs)
+    if source.instead_of:
+        logging.getLogger("pmviz").warning(notice(source))
+    return source
 
 
 def _imported_regions(regions: str | Path | None) -> str:
@@ -127,24 +232,36 @@ def _imported_regions(regions: str | Path | None) -> str:
 def import_files(
     paths: Sequence[str | Path], name: str, *, replace: bool = False, **options: Any
 ) -> dict[str, list[str]]:
-    """Store files as a dataset, and return what was `understood` and `dropped`."""
+    """Store files as a dataset.
+
+    Parameters
+    ----------
+    paths
+        Grids, tables of sites, or regions; or their folders.
+    name
+        What to call the dataset.
+    replace
+        Discard what has this name now. Otherwise a grid's new days are added to it.
+    **options
+        Those of `pmviz import`, such as `unit="ug/m3"`.
+
+    Returns
+    -------
+    dict
+        Lines that say what was `understood`, and what was `dropped`.
+    """
     with library.drafting() as draft:
         manifest = drafts.prepare([Path(path) for path in paths], Options(**options), draft, name)
         drafts.confirm(draft, name, replace_all=replace)
     return manifest["report"]
 
 
-def default_dataset(by: str = "pm25_mean", wants_days: bool = False) -> Dataset:
-    """The provider's latest year if its pack can be had, and else the shipped grid."""
-    if wants_days or "above" in by:
-        return catalogue.dataset(sources.MEASURED if wants_days else sources.OWN_GRID)
-    latest = catalogue.dataset(sources.LATEST)
-    try:
-        run(sources.annual_study(latest, None))
-    except PackUnavailableError:
-        progress.report(f"The history pack cannot be had, so {sources.OWN_GRID} is used")
-        return catalogue.dataset(sources.OWN_GRID)
-    return latest
+def remove(name: str) -> None:
+    """Delete an imported or fetched dataset. If it was the default, `acag-2021` is again."""
+    entry = library.entry(name)
+    if entry.is_own and defaults.name() == entry.name:
+        use(defaults.GRID)
+    library.remove(name)
 
 
 def _many(names: str | Sequence[str]) -> tuple[str, ...]:

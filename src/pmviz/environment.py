@@ -1,6 +1,7 @@
 """Where pmviz keeps things, and the environment variables that change it."""
 
 import os
+from contextvars import ContextVar
 from pathlib import Path
 
 import platformdirs
@@ -10,6 +11,9 @@ _PACKAGE = Path(__file__).resolve().parent
 # The folder of app.py, pages/, data/ and models/: inside a wheel, or at the top of a checkout.
 APP_ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parents[1]
 SHIPPED_DATA = APP_ROOT / "data"
+
+# The folder of the visitor on whose behalf this code runs; None for the machine's owner.
+visitor: ContextVar[Path | None] = ContextVar("visitor", default=None)
 
 
 def home() -> Path:

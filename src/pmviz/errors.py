@@ -8,7 +8,11 @@ class PmvizError(Exception):
     """Shown to the user as it is, without a traceback."""
 
 
-class PackUnavailableError(PmvizError):
+class UnavailableError(PmvizError):
+    """The data could answer this, but the answer cannot be had at the moment."""
+
+
+class PackUnavailableError(UnavailableError):
     """A data pack is not on this machine and could not be fetched."""
 
 

@@ -13,10 +13,10 @@ from playwright.sync_api import expect
 
 from benchmarks import client
 from pmviz import api, environment
+from pmviz.engine.store import Store
 from pmviz.figures import colours
 from pmviz.modelling.learners import Boosting
-from pmviz.store import Store
-from pmviz.studies.loco import Loco
+from pmviz.studies.transfer.loco import Loco
 
 # Still loopback, but not the owner's address, so the app behaves as it does for a class.
 CLASS_HOST = "127.0.0.2"

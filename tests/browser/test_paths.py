@@ -13,9 +13,10 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from pmviz import api, environment
-from pmviz.figures import colours, maps, words
-from pmviz.studies.loco import Loco
+from pmviz.figures import colours, maps
 from pmviz.studies.stations.local import Local
+from pmviz.studies.transfer.loco import Loco
+from pmviz.text import words
 
 CLEANEST, DIRTIEST = colours.HEAT[0], colours.HEAT[-1]
 

@@ -13,6 +13,7 @@ from pmviz.errors import PmvizError
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 cli.command()(dashboard.app)
 cli.command()(data.datasets)
+cli.command()(data.use)
 cli.command()(data.fetch)
 cli.command("import")(imports.import_files)
 cli.command()(imports.remove)

@@ -8,7 +8,7 @@ import typer
 from pmviz import environment
 from pmviz.cli import terminal
 from pmviz.cli.terminal import Yes
-from pmviz.data import catalogue, download, library
+from pmviz.data import catalogue, defaults, library, packs
 from pmviz.errors import PmvizError, one_of
 
 
@@ -20,10 +20,10 @@ def datasets() -> None:
     for about in catalogue.datasets().values():
         row = {"dataset": about.name, "kind": about.kind, "cadence": about.cadence}
         row |= {"period": about.period, "nature": about.nature}
-        if about.pack:
-            pack = catalogue.pack(about.pack)
+        if about.packs:
+            pack = packs.named(about.packs[0].name)
             row |= {"pack": pack.name, "MB": f"{pack.bytes / 1e6:.0f}"}
-            row["downloaded"] = "yes" if pack.downloaded else "no"
+            row["downloaded"] = "yes" if all(files.downloaded for files in about.packs) else "no"
         rows.append(row)
     rows += [
         {"dataset": n, "kind": e.manifest["kind"]}
@@ -31,7 +31,16 @@ def datasets() -> None:
         if n not in catalogue.datasets()
     ]
     terminal.print_table(pd.DataFrame(rows))
-    terminal.say(f"\nPacks and results are kept in {environment.home()}")
+    terminal.say(f"\nThe default source is {defaults.name()}.")
+    terminal.say(f"Packs and results are kept in {environment.home()}")
+
+
+def use(
+    dataset: Annotated[str | None, typer.Argument(help="See `pmviz datasets`.")] = None,
+) -> None:
+    """Show or set the default source of every page and command."""
+    source = defaults.use(dataset) if dataset else defaults.source()
+    terminal.say(f"The default source is {source.name}: {source.label}.")
 
 
 def fetch(
@@ -47,8 +56,8 @@ def fetch(
     """Download data packs, or a provider's record. An interrupted fetch resumes."""
     from pmviz.data.providers import fetching
 
-    known = [*catalogue.packs(), *fetching.FIRST_YEARS]
-    chosen = [one_of(name, known, "pack or provider") for name in names or catalogue.packs()]
+    known = [*packs.every(), *fetching.FIRST_YEARS]
+    chosen = [one_of(name, known, "pack or provider") for name in names or packs.every()]
     providers = [name for name in chosen if name in fetching.FIRST_YEARS]
     if providers and (to or not years):
         raise PmvizError(
@@ -64,6 +73,6 @@ def fetch(
             plan.carry_out()
             found = "".join(f" The provider lacks {gap}." for gap in plan.gaps[known_gaps:])
             terminal.say(f"Stored {plan.what} in {plan.dataset}.{found}")
-    for pack in [catalogue.pack(name) for name in chosen if name not in providers]:
-        folder = download.fetch(pack, to / pack.name if to else None)
+    for pack in [packs.named(name) for name in chosen if name not in providers]:
+        folder = packs.fetch(pack, to / pack.name if to else None)
         terminal.say(f"{pack.name}: {len(pack.files)} files verified in {folder}")

@@ -6,48 +6,33 @@ from typing import Annotated
 import typer
 
 from pmviz.cli import terminal
-from pmviz.errors import PmvizError, one_of
+from pmviz.vocabulary.metrics import DEFAULT_THRESHOLD, OF_DAYS
 from pmviz.vocabulary.standards import STANDARDS
 
+HTML = (".html", ".htm")
 Year = Annotated[int | None, typer.Option(help="By default, the latest.")]
 WithMap = Annotated[bool, typer.Option("--map/--no-map", help="Whether a brief has a map.")]
 
 
 def brief(
     country: Annotated[str, typer.Argument(help="A name or an ISO alpha-3 code.")],
-    dataset: Annotated[str | None, typer.Option(help="By default, as for `rank`.")] = None,
+    dataset: Annotated[str | None, typer.Option(help="By default, that of `pmviz use`.")] = None,
     year: Year = None,
     peer: Annotated[list[str] | None, typer.Option(help="A country; repeat for more.")] = None,
     standard: Annotated[str, typer.Option(help=", ".join(STANDARDS))] = "who",
     with_map: WithMap = True,
-    out: Annotated[Path | None, typer.Option(help="By default, CODE.html.")] = None,
+    out: Annotated[Path | None, typer.Option(help="An .html file; by default, CODE.html.")] = None,
 ) -> None:
     """Write a country brief: one HTML file that prints on A4."""
     from pmviz import api
-    from pmviz.data import catalogue
     from pmviz.export import briefs
-    from pmviz.store import Result
-    from pmviz.studies import profile
-    from pmviz.studies.base import Study
+    from pmviz.export.sections import Story
 
-    def get(study: Study) -> Result | None:
-        try:
-            return api.run(study)
-        except PmvizError:  # no pack, or no answer from these data: the brief does without
-            return None
-
-    if dataset and not profile.suits(catalogue.dataset(dataset)):
-        raise PmvizError(
-            f"{dataset} does not give annual means of total PM2.5 for real countries. Try "
-            "acag-history."
-        )
-    ranking = api.rank(dataset, year)
-    code = profile.find_country(ranking, country)
-    named = dict.fromkeys(profile.find_country(ranking, name) for name in peer or ())
-    peers = tuple(other for other in named if other != code) or profile.default_peers(ranking, code)
-    chosen = STANDARDS[one_of(standard, STANDARDS, "standard")]
-    subject = profile.Profile(ranking, code, peers, chosen, get)
-    terminal.write(out or Path(f"{code}.html"), briefs.country_brief(subject, with_map))
+    write = terminal.by_suffix(out or Path("brief.html"), dict.fromkeys(HTML, briefs.country_brief))
+    story = Story.of(api.profile(country, dataset, year, peers=peer or (), standard=standard))
+    terminal.write(out or Path(f"{story.profile.code}.html"), write(story, with_map))
+    for title, reason in story.omissions.items():
+        terminal.say(f"Not shown: {title}. {reason}")
 
 
 def export(
@@ -55,9 +40,9 @@ def export(
     out: Annotated[Path, typer.Option(help="A .nc or .tif file to write.")],
     year: Year = None,
     index: Annotated[
-        str, typer.Option(help="pm25_mean, months, slope, days_over, max_day or p99.")
+        str, typer.Option(help=f"{', '.join(OF_DAYS)}, months or slope.")
     ] = "pm25_mean",
-    threshold: Annotated[float, typer.Option(help="For days_over, in µg/m³.")] = 35.5,
+    threshold: Annotated[float, typer.Option(help="For days_over, in µg/m³.")] = DEFAULT_THRESHOLD,
 ) -> None:
     """Write a grid as CF NetCDF or GeoTIFF."""
     from pmviz.export import fields, rasters

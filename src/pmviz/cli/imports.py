@@ -52,7 +52,7 @@ def import_files(
     """Add your own grids, sites, regions or population. More years can be added to a grid."""
     from pmviz.data import library
     from pmviz.data.intake import drafts
-    from pmviz.jobs import cluster
+    from pmviz.engine.jobs import cluster
 
     options = Options(
         unit=unit,
@@ -93,8 +93,12 @@ def remove(
     name: Annotated[str, typer.Argument(help="An imported or fetched dataset.")], yes: Yes = False
 ) -> None:
     """Delete a dataset that you imported or fetched. The files it came from are not touched."""
-    from pmviz.data import library
+    from pmviz import api
+    from pmviz.data import defaults, library
 
     if terminal.confirmed(f"Delete {library.entry(name).name}?", yes):
-        library.remove(name)
+        before = defaults.name()
+        api.remove(name)
         terminal.say(f"Removed {name}.")
+        if defaults.name() != before:
+            terminal.say(f"The default source is {defaults.name()} again.")

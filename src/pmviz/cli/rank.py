@@ -8,16 +8,17 @@ import typer
 
 from pmviz.cli import terminal
 from pmviz.cli.exports import WithMap
+from pmviz.vocabulary.metrics import OF_DAYS
 
 
 def rank(
-    dataset: Annotated[str | None, typer.Option(help="By default, the latest that suits.")] = None,
+    dataset: Annotated[str | None, typer.Option(help="By default, that of `pmviz use`.")] = None,
     year: Annotated[int | None, typer.Option(help="By default, the latest.")] = None,
-    by: Annotated[
-        str, typer.Option(help="pm25_mean, days_over, max_day, p99 or people_above_N.")
-    ] = "pm25_mean",
+    by: Annotated[str, typer.Option(help=f"{', '.join(OF_DAYS)} or people_above_N.")] = "pm25_mean",
     income: Annotated[list[str] | None, typer.Option(help="Such as lower-middle.")] = None,
     region: Annotated[list[str] | None, typer.Option(help="A UN region or subregion.")] = None,
+    country: Annotated[list[str] | None, typer.Option(help="A code or a name.")] = None,
+    zone: Annotated[list[str] | None, typer.Option(help="A climate zone of a grid.")] = None,
     level: Annotated[str, typer.Option(help="country, region, income, world or site.")] = "country",
     least_population: Annotated[int, typer.Option(help="Leave out smaller countries.")] = 0,
     latest_income: Annotated[
@@ -35,38 +36,38 @@ def rank(
 ) -> None:
     """Rank places by population-weighted exposure, most exposed first."""
     from pmviz import api
+    from pmviz.engine.jobs import cluster
     from pmviz.export import briefs, geojson, tables
     from pmviz.exposure.rankings import LEADING_COLUMNS
-    from pmviz.jobs import cluster
-    from pmviz.studies import methods
+    from pmviz.text import rankings as text
 
     writers: dict[str, Callable[[], bytes]] = {
         ".csv": lambda: tables.to_csv(tables.with_source(table, provenance)),
         ".xlsx": lambda: tables.to_excel({"Ranking": table}, provenance),
-        ".geojson": lambda: geojson.to_geojson(table, provenance),
-        ".html": lambda: briefs.ranking_brief(whole, by, with_map, top),
+        ".geojson": lambda: geojson.to_geojson(ranking, table, api.run),
+        ".html": lambda: briefs.ranking_brief(ranking, with_map),
     }
     build = out and terminal.by_suffix(out, writers)
-    by = by.casefold().replace("-", "_")
     with cluster.scheduler(scheduler):
-        whole = api.rank(
+        ranking = api.ranking(
             dataset,
             year,
             by=by,
             level=level,
             income=income or (),
             region=region or (),
+            country=country or (),
+            zone=zone or (),
             least_population=least_population,
             latest_income=latest_income,
+            top=top or 0,
             threshold=threshold,
             regions=regions,
             population=population,
         )
-    table = whole.iloc[:top]
-    provenance = methods.ranking(table)
+    table, provenance = ranking.listed, text.provenance(ranking)
     if out and build:
         terminal.write(out, build())
         return
-    terminal.print_table(table[[name for name in table if name in (*LEADING_COLUMNS, by)]])
-    scope = f" Each row describes {table['describes'].iloc[0]}." if "describes" in table else ""
-    terminal.say(f"\n{provenance.line}{scope}")
+    terminal.print_table(table[[n for n in table if n in (*LEADING_COLUMNS, ranking.by.name)]])
+    terminal.say(f"\n{text.finding(ranking)} {text.table_note(ranking)}\n{provenance.line}")

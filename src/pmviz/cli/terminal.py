@@ -57,20 +57,19 @@ def print_table(table: "pd.DataFrame") -> None:
 
 def by_suffix(path: Path, writers: Mapping[str, T]) -> T:
     if path.suffix.lower() not in writers:
-        raise PmvizError(f"Cannot tell the format of {path.name}. End it in: {', '.join(writers)}.")
+        raise PmvizError(
+            f"Cannot write {path.name} in that format. End it in: {', '.join(writers)}."
+        )
     return writers[path.suffix.lower()]
 
 
 def write(path: Path, content: bytes) -> None:
     """Replace the file only once the new one is whole."""
-    draft = path.with_name(f".{path.name}.draft")
+    from pmviz.engine.store.files import replacing
+
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
+        with replacing(path) as draft:
             draft.write_bytes(content)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
     except OSError as error:
         raise PmvizError(f"Cannot write {path}: {error.strerror}. Choose another --out.") from error
     say(f"Wrote {path}")

@@ -1,15 +1,15 @@
-"""What exists: the packs that can be fetched, and the datasets in them."""
+"""The datasets that exist: pmviz's own, and those that the user imported or fetched."""
 
-import hashlib
 import tomllib
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from pmviz import environment
-from pmviz.data import library
+from pmviz.data import library, packs
+from pmviz.data.packs import Pack
 from pmviz.data.periods import LEAST_COMPLETE, Period, periods_of
 from pmviz.errors import PmvizError, one_of
 
@@ -18,39 +18,6 @@ COPY_NOTE = (
     "Files come from third parties' copies of the providers' data, pinned by checksum; "
     "many of those copies state no terms."
 )
-
-
-@dataclass(frozen=True)
-class PackFile:
-    name: str
-    bytes: int
-    sha256: str
-    url: str
-    member: str = ""  # where the address is a zip file, the file's path in it
-
-
-@dataclass(frozen=True)
-class Pack:
-    name: str
-    files: tuple[PackFile, ...]
-
-    @property
-    def key(self) -> str:
-        return hashlib.sha256("".join(file.sha256 for file in self.files).encode()).hexdigest()
-
-    @property
-    def bytes(self) -> int:
-        return sum(file.bytes for file in self.files)
-
-    @property
-    def folder(self) -> Path:
-        return environment.home() / "packs" / self.name
-
-    @property
-    def downloaded(self) -> bool:
-        """A quick look for display. Checksums are verified whenever the files are read."""
-        paths = {self.folder / file.name: file.bytes for file in self.files}
-        return all(path.is_file() and path.stat().st_size == size for path, size in paths.items())
 
 
 @dataclass(frozen=True)
@@ -63,21 +30,39 @@ class Credit:
 
 @dataclass(frozen=True)
 class Dataset(Credit):
+    """What is known about a dataset without opening it."""
+
     name: str
     kind: str  # grid, sites or series
     cadence: str  # hourly, daily, monthly, annual, or climatology: twelve months with no year
     nature: str  # measured, satellite-derived, modelled or simulated
     first: date
     last: date
-    pack: str | None = None
-    second_pack: str | None = None
+    files: Mapping[str, Sequence[str]] = field(
+        default_factory=dict, hash=False
+    )  # patterns, by pack
     made_by: str | None = None  # module:class under pmviz.studies, for data that pmviz derives
     reader: str | None = None  # module:function under pmviz.data.readers
     world: str = EARTH
     caveat: str = ""
+    local_caveats: Mapping[str, str] = field(default_factory=dict, hash=False)  # by country code
     whole_years: tuple[int, ...] = ()  # of a record with gaps
     has_weather: bool = False
     total_mass: bool = True  # False where part of PM2.5 is left out
+
+    @property
+    def packs(self) -> tuple[Pack, ...]:
+        """The files that its reader opens."""
+        return tuple(packs.named(name).only(*patterns) for name, patterns in self.files.items())
+
+    def traits(self, year: int | None = None) -> list[Any]:
+        """The fields that can change a result, for a study's key.
+
+        Given a year, the other years are left out, so that adding one costs only that one.
+        """
+        periods = self.periods if year is None else {year: self.periods[year]}
+        dates = [f"{period.first} {period.last}" for period in periods.values()]
+        return [self.kind, self.cadence, self.nature, self.world, self.total_mass, dates]
 
     @property
     def periods(self) -> dict[int, Period]:
@@ -125,21 +110,13 @@ class Dataset(Credit):
 
 
 @cache
-def _read(name: str) -> dict[str, Any]:
-    return tomllib.loads((environment.SHIPPED_DATA / name).read_text(encoding="utf-8"))
-
-
-@cache
-def packs() -> dict[str, Pack]:
-    return {
-        name: Pack(name, tuple(PackFile(**file) for file in files))
-        for name, files in _read("packs.toml").items()
-    }
+def _listed() -> dict[str, Any]:
+    return tomllib.loads((environment.SHIPPED_DATA / "catalogue.toml").read_text(encoding="utf-8"))
 
 
 @cache
 def built_in() -> dict[str, Dataset]:
-    listed = _read("catalogue.toml")["datasets"]
+    listed = _listed()["datasets"]
     return {name: Dataset(name=name, **entry) for name, entry in listed.items()}
 
 
@@ -169,10 +146,6 @@ def _imported(entry: library.Entry) -> Dataset:
     )
 
 
-def pack(name: str) -> Pack:
-    return packs()[one_of(name, packs(), "pack")]
-
-
 def dataset(name: str) -> Dataset:
     known = built_in() if name in built_in() else datasets()
     return known[one_of(name, known, "dataset")]
@@ -180,4 +153,4 @@ def dataset(name: str) -> Dataset:
 
 def credit(name: str) -> Credit:
     """The credit for supporting data, such as "people" or "income"."""
-    return Credit(**_read("catalogue.toml")["supporting"][name])
+    return Credit(**_listed()["supporting"][name])

@@ -41,6 +41,11 @@ def code_of(name: str) -> str | None:
     return _codes().get(_key(name))
 
 
+def country_codes() -> set[str]:
+    """ISO's alpha-3 codes, and Kosovo's."""
+    return set(_codes().values())
+
+
 def _key(name: str) -> str:
     return letters(name, accents=False)
 

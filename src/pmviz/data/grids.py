@@ -11,7 +11,7 @@ import xarray as xr
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from pmviz.store.classmap import Bounds
+from pmviz.engine.store.classmap import Bounds
 
 Gridded = TypeVar("Gridded", xr.DataArray, xr.Dataset)
 
@@ -123,9 +123,14 @@ def unit_vectors(places: pd.DataFrame) -> np.ndarray:
     return np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
 
 
+def arc_km(chords: np.ndarray) -> np.ndarray:
+    """Straight lines between `unit_vectors`, as distances over the ground."""
+    return 2 * EARTH_RADIUS_KM * np.arcsin((chords / 2).clip(max=1))
+
+
 def nearest_km(places: pd.DataFrame, sites: pd.DataFrame) -> np.ndarray:
     """How far each place is from the nearest of the sites."""
     from scipy.spatial import KDTree
 
     chords, _ = KDTree(unit_vectors(sites)).query(unit_vectors(places))
-    return 2 * EARTH_RADIUS_KM * np.arcsin(chords / 2)
+    return arc_km(chords)

@@ -5,14 +5,12 @@ files first and swaps the manifest last, so at every moment the old or the new d
 """
 
 import json
-import os
 import re
 import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,17 +18,15 @@ from typing import Any
 from filelock import FileLock
 
 from pmviz import environment
+from pmviz.engine.store.files import replace, replacing
 from pmviz.errors import PmvizError
-from pmviz.store.files import replace
 
 FORMAT_VERSION = 1
 MANIFEST = "dataset.json"
+UNSTATED = "imported"  # the nature of data whose importer gave none
 ABANDONED_SECONDS = 7 * 24 * 3600
 
 Manifest = dict[str, Any]
-
-# The folder of the visitor on whose behalf this code runs; None for the machine's owner.
-visitor: ContextVar[Path | None] = ContextVar("visitor", default=None)
 
 
 @dataclass(frozen=True)
@@ -61,7 +57,7 @@ class Parts:
 
     @property
     def is_upload(self) -> bool:
-        return visitor.get() is not None and self.folder.parent == _root()
+        return environment.visitor.get() is not None and self.folder.parent == _root()
 
     def load(self) -> list[Path]:
         return [self.folder / file for file in self.files]
@@ -71,7 +67,7 @@ NOTHING = Parts(Path(), ())
 
 
 def _root() -> Path:
-    return (visitor.get() or environment.home()) / "datasets"
+    return (environment.visitor.get() or environment.home()) / "datasets"
 
 
 def folder_for(name: str) -> Path:
@@ -88,20 +84,13 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    draft = folder / f"{MANIFEST}.draft"
-    draft.write_bytes(json.dumps(manifest | {"format": FORMAT_VERSION}, indent=1).encode())
-    _move(draft, folder / MANIFEST)
-
-
-def _move(source: Path, target: Path) -> None:
-    with source.open("rb+") as file:
-        os.fsync(file.fileno())  # a power cut must not leave a name without its content
-    replace(source, target)
+    with replacing(folder / MANIFEST) as draft:
+        draft.write_bytes(json.dumps(manifest | {"format": FORMAT_VERSION}, indent=1).encode())
 
 
 def _bring_in(source: Path, target: Path) -> None:
     try:
-        _move(source, target)
+        replace(source, target)
     except PermissionError:
         # Windows will not replace a file that is open, but one name means one content.
         if not target.exists():

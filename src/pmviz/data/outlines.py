@@ -4,11 +4,12 @@ import hashlib
 import json
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from pmviz import environment
 from pmviz.data.catalogue import EARTH
 from pmviz.data.sandbox import geography
+from pmviz.engine.study import constants_of
 
 if TYPE_CHECKING:
     import geopandas
@@ -21,11 +22,12 @@ DISPLAY = environment.SHIPPED_DATA / "outlines" / "display.geojson"
 class Outlines:
     """The outlines used for weighting, as an input to a study."""
 
+    is_upload: ClassVar[bool] = False
     world: str = EARTH
 
     @property
     def key(self) -> str:
-        return _checksum() if self.world == EARTH else self.world
+        return _checksum() if self.world == EARTH else constants_of(geography.shapes)
 
     def load(self) -> "geopandas.GeoDataFrame":
         import geopandas

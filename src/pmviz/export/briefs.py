@@ -1,58 +1,57 @@
 """Briefs: one self-contained HTML file that prints on A4."""
 
+from collections.abc import Mapping
 from importlib.resources import files
 from typing import Any
 
-import pandas as pd
-
-from pmviz.data.provenance import merged_notes
 from pmviz.export import svg
-from pmviz.export.profile import Section, sections
-from pmviz.figures import colours, findings, words
+from pmviz.export.sections import Section, Story
+from pmviz.exposure.rankings import Ranking
+from pmviz.figures import colours
+from pmviz.figures.countries import MOST_BARS
 from pmviz.figures.simple import Bars
-from pmviz.studies import methods
-from pmviz.studies.profile import Profile
+from pmviz.text import rankings, words
+from pmviz.text.provenance import merged_notes
 from pmviz.vocabulary.groups import BORDER_NOTE
-from pmviz.vocabulary.variables import UNIT
-
-MOST_BARS = 20
-NATIONAL = colours.CONCENTRATION.titled(f"National averages of PM2.5 ({UNIT})")
+from pmviz.vocabulary.places import COUNTRY, Basis
 
 
-def country_brief(profile: Profile, with_map: bool = True) -> bytes:
-    values, world = profile.ranking.set_index("code")["pm25_mean"], profile.dataset.world
-    picture = svg.country_map(values, NATIONAL, world, profile.code) if with_map else None
-    return _render(f"{profile.row['name']}: exposure to fine particles", sections(profile), picture)
+def country_brief(story: Story, with_map: bool = True) -> bytes:
+    """A profile's sections, and the reason for each one that is missing."""
+    profile = story.profile
+    picture = _map(profile.ranking, profile.code) if with_map else None
+    title = f"{profile.row['name']}: exposure to fine particles"
+    return _render(title, story.sections, picture, story.omissions)
 
 
-def ranking_brief(
-    whole: pd.DataFrame, by: str = "pm25_mean", with_map: bool = True, top: int | None = None
-) -> bytes:
-    table = whole.iloc[:top]
-    provenance, ranked = methods.ranking(table), table.dropna(subset="rank").head(MOST_BARS)
+def ranking_brief(ranking: Ranking, with_map: bool = True) -> bytes:
+    """The ranking's finding, its chart and its table, as the page shows them."""
+    ranked = ranking.listed.dropna(subset="rank").head(MOST_BARS)
     shades = ranked["income_group"].map(colours.INCOME).fillna(colours.GREY).to_list()
-    chart = Bars("The most exposed", ranked.set_index("name")[by], shades) if len(ranked) else None
-    wanted = ["rank", "name", "income_group", "pm25_mean", by, "population", "coverage"]
-    shown = table.filter(list(dict.fromkeys(wanted))).dropna(axis="columns", how="all")
-    if provenance.dataset.kind == "series":
-        shown = shown.drop(columns="coverage")
-    if "rank_low" in table:
-        shown = shown.assign(**findings.rank_range(table))
-    picture = None
-    if (
-        with_map
-        and provenance.dataset.kind != "sites"
-        and "subregion" in table
-        and "country" not in table
-    ):
-        values = table.set_index("code")["pm25_mean"]
-        picture = svg.country_map(values, NATIONAL, provenance.dataset.world)
-    title = "Ranking" if len(table) == len(whole) else f"The first {len(table)} of the ranking"
-    section = Section(title, findings.leader(whole, by), provenance, chart, shown)
-    return _render(f"Exposure to fine particles, {provenance.period}", [section], picture)
+    values = ranked.set_index("name")[ranking.by.name]
+    chart = Bars("The most exposed", values, shades, ranking.threshold) if len(ranked) else None
+    text = f"{rankings.finding(ranking)} {rankings.table_note(ranking)}"
+    provenance, table = rankings.provenance(ranking), rankings.displayed(ranking)
+    picture = _map(ranking) if with_map and can_be_mapped(ranking) else None
+    title = f"Exposure to fine particles, {provenance.period}"
+    return _render(title, [Section("Ranking", text, provenance, table, chart)], picture, {})
 
 
-def _render(title: str, parts: list[Section], first_map: str | None) -> bytes:
+def can_be_mapped(ranking: Ranking) -> bool:
+    """Whether its figures are those of whole countries, so that their outlines may be filled."""
+    return ranking.level is COUNTRY and ranking.basis is Basis.WHOLE_POPULATION
+
+
+def _map(ranking: Ranking, around: str | None = None) -> str:
+    values = ranking.by_member().set_index("code")[ranking.by.name]
+    scale = colours.scale_of(ranking.by)
+    scale = scale.titled(f"By country, {ranking.source.period}: {scale.title}")
+    return svg.country_map(values, scale, ranking.dataset.world, around)
+
+
+def _render(
+    title: str, parts: list[Section], first_map: str | None, omissions: Mapping[str, str]
+) -> bytes:
     import jinja2
 
     blocks = [_block(section) for section in parts]
@@ -62,12 +61,14 @@ def _render(title: str, parts: list[Section], first_map: str | None) -> bytes:
     notes = merged_notes(section.provenance for section in parts)
     template = files("pmviz.export").joinpath("brief.html.jinja").read_text(encoding="utf-8")
     page = jinja2.Template(template, autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    return page.render(title=title, sections=blocks, notes=notes.items()).encode()
+    return page.render(
+        title=title, sections=blocks, notes=notes.items(), omissions=omissions.items()
+    ).encode()
 
 
 def _block(section: Section) -> dict[str, Any]:
-    table = pd.DataFrame() if section.table is None else section.table
-    texts = words.cells(table)
+    table = section.table
+    texts = words.cells(table, section.provenance.threshold)
     kinds = ["number" if values.dtype.kind in "iuf" else "text" for _, values in table.items()]
     return {
         "title": section.title,

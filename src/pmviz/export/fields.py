@@ -2,35 +2,37 @@
 
 import xarray as xr
 
-from pmviz.data import catalogue, grids
-from pmviz.data.provenance import Provenance
+from pmviz.data import catalogue
+from pmviz.data.defaults import SourceYear
+from pmviz.engine.running import run
 from pmviz.errors import PmvizError, one_of
-from pmviz.exposure import monitors
-from pmviz.exposure.indices import INDICES
-from pmviz.studies import methods, rankings
-from pmviz.studies.base import run
-from pmviz.studies.seasons import Months, Seasons
-from pmviz.studies.sources import Cells
-from pmviz.studies.trends import CellTrends
+from pmviz.studies.exposure import cells
+from pmviz.studies.exposure.rankings import RankingRequest
+from pmviz.studies.exposure.seasons import Seasons
+from pmviz.studies.exposure.trends import CellTrends
+from pmviz.studies.prepare.months import Months
+from pmviz.text import rankings, trends
+from pmviz.text.provenance import Provenance
+from pmviz.vocabulary import metrics
 
 
 def field(
     dataset: str, year: int | None, name: str, threshold: float
 ) -> tuple[xr.DataArray, Provenance]:
-    about, name = catalogue.dataset(dataset), one_of(name, [*INDICES, "months", "slope"], "index")
-    year = about.year(year)
-    if about.kind == "series" or (about.kind == "sites" and name not in INDICES):
+    """One of a dataset's daily metrics, its `months` or its `slope`, in every cell."""
+    about = catalogue.dataset(dataset)
+    name = one_of(name, [*metrics.OF_DAYS, "months", "slope"], "index")
+    source = SourceYear(about, about.year(year))
+    if about.kind == "series" or (about.kind == "sites" and name not in metrics.OF_DAYS):
         raise PmvizError(f"{about.name} has no grid of {name}. `pmviz rank` exports its places.")
     if name == "slope":
-        return run(CellTrends(about.name, "whole")).grid("grid")["slope"], methods.trends(about)
+        slopes = run(CellTrends(about.name, "whole")).grid("grid")["slope"]
+        return slopes, trends.of_cell_slopes(about, about.period)
     if name == "months":
-        provenance = methods.seasons(Seasons(about.name).about).over(about.periods[year].label)
-        return run(Months(about.name, year)).grid("grid")["pm25"], provenance
-    if name == "pm25_mean" and about.kind == "grid":
-        return run(Cells(about.name, year)).grid("grid")["pm25"], methods.grid(about, year)
-    result = run(rankings.daily_study(about, year, threshold))
-    provenance = methods.ranking(rankings.places_in(result, year))
-    if about.kind == "grid":
-        return result.grid("grid")[name], provenance
-    cells = rankings.places_in(result, year, "cells")[["lat", "lon", name]]
-    return grids.from_cells(cells, monitors.STEP)[name], provenance
+        Seasons(about.name)  # refuses a dataset without months
+        method = "Each band is a month's mean, which needs 75% of its days."
+        months = run(Months(about.name, source.year)).grid("grid")["pm25"]
+        return months, Provenance(about, source.period, method)
+    of_days = metrics.named(name).needs == "days"
+    ranking = RankingRequest(source, name, threshold=threshold if of_days else None).answer(run)
+    return cells.selected_field(ranking, run), rankings.of_cells(ranking)

@@ -1,31 +1,41 @@
-"""Values by place as GeoJSON: countries with their simplified outlines, sites as points."""
+"""A ranking as GeoJSON: countries and regions with their simplified outlines, sites as points."""
 
 import json
 
 import pandas as pd
 
 from pmviz.data import outlines
-from pmviz.data.provenance import Provenance
+from pmviz.engine.study import Get
 from pmviz.errors import PmvizError
+from pmviz.exposure.rankings import Ranking
+from pmviz.studies.exposure.regions import RegionShapes
+from pmviz.text import rankings
+from pmviz.vocabulary.places import SITE
 
 
-def to_geojson(table: pd.DataFrame, provenance: Provenance, regions: dict | None = None) -> bytes:
-    """`regions` are the features of a user's own places, by code."""
+def to_geojson(ranking: Ranking, table: pd.DataFrame, get: Get) -> bytes:
+    """The ranking's listed places, each with its code and its row of `table`."""
     import shapely
 
-    shapes = regions or outlines.display_features(provenance.dataset.world)
+    if ranking.level.grouped_by:
+        raise PmvizError("GeoJSON is written only for places, not groups. Use .csv or .xlsx.")
+    shapes, places = outlines.display_features(ranking.dataset.world), ranking.listed
+    if ranking.regions:
+        shapes = get(RegionShapes(ranking.regions)).facts["shapes"]
 
-    def geometry(row: dict) -> dict | None:
-        if "lat" in row:
-            return {"type": "Point", "coordinates": [row["lon"], row["lat"]]}
-        if row["code"] not in shapes:
+    def geometry(place: dict) -> dict | None:
+        if ranking.level is SITE:
+            return {"type": "Point", "coordinates": [place["lon"], place["lat"]]}
+        if place["code"] not in shapes:
             return None
-        outline = shapely.geometry.shape(shapes[row["code"]]["geometry"])
+        outline = shapely.geometry.shape(shapes[place["code"]]["geometry"])
         return shapely.orient_polygons(outline).__geo_interface__  # as RFC 7946 asks
 
-    rows = json.loads(table.to_json(orient="records"))
-    features = [{"type": "Feature", "properties": row, "geometry": geometry(row)} for row in rows]
-    if not any(feature["geometry"] for feature in features):
-        raise PmvizError("GeoJSON is written only for countries and sites. Use .csv or .xlsx.")
+    rows = json.loads(table.assign(code=places["code"]).to_json(orient="records"))
+    features = [
+        {"type": "Feature", "properties": row, "geometry": geometry(place)}
+        for row, place in zip(rows, places.to_dict("records"), strict=True)
+    ]
+    provenance = rankings.provenance(ranking)
     collection = {"type": "FeatureCollection", "metadata": provenance.notes(), "features": features}
     return json.dumps(collection, ensure_ascii=False, separators=(",", ":")).encode()

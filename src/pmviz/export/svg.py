@@ -36,8 +36,8 @@ def draw(chart: Bars | Lines) -> str:
 
 
 def _bars(chart: Bars) -> str:
-    left, spec, parts = 190, column(chart.values.name), []
-    scale = (WIDTH - left - 50) / (chart.values.max() or 1)
+    left, spec, parts = 190, column(chart.values.name, chart.threshold), []
+    scale = (WIDTH - left - 50) / (np.nan_to_num(chart.values.max()) or 1)
     bars = zip(chart.values.items(), chart.colours, strict=True)
     for row, ((label, value), colour) in enumerate(bars):
         y = 22 + 16 * row
@@ -71,10 +71,11 @@ def _lines(chart: Lines) -> str:
         parts.append(_text(left - 4, y_of(tick) + 4, f"{tick:g}", "end"))
     every = math.ceil(len(xs) / 12)
     parts += [_text(x, bottom + 14, label, "middle") for label, x in xs.iloc[::-every].items()]
-    for number, milestone in enumerate(chart.milestones):
+    for number, (milestone, values) in enumerate(chart.marks().items()):
         x = xs[milestone.year]
-        parts.append(f'<path d="M{x:.1f} {top}V{bottom}" stroke="#999"/>')
-        parts.append(_text(x + 3, bottom - 4 - 12 * number, milestone.name))
+        parts += [f'<circle cx="{x:.1f}" cy="{y_of(v):.1f}" r="3.5" fill="#555"/>' for v in values]
+        y = y_of(min(values)) + 15 if number % 2 else y_of(max(values)) - 7
+        parts.append(_text(max(x, 90), y, milestone.name, "middle"))
     lines = zip(table.items(), chart.styles(), strict=True)
     for row, ((name, values), (colour, dash)) in enumerate(lines):
         points = " ".join(f"{xs[at]:.1f},{y_of(v):.1f}" for at, v in values.dropna().items())
@@ -84,7 +85,7 @@ def _lines(chart: Lines) -> str:
         parts.append(f'<polyline points="{points}" {style}/>')
         parts.append(f'<path d="M{right + 12} {y}h24" {style}/>')
         parts.append(_text(right + 40, y + 4, name))
-    return _svg(f"{chart.title} ({chart.unit})", bottom + 20, parts)
+    return _svg(f"{chart.title} ({chart.unit})", max(bottom + 20, top + 15 * table.shape[1]), parts)
 
 
 def country_map(values: pd.Series, scale: Scale, world: str, chosen: str | None = None) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from pmviz.data.provenance import Provenance
+from pmviz.text.provenance import Provenance
 from pmviz.vocabulary.columns import column
 
 NOTES_SHEET = "Sources and method"
@@ -21,9 +21,9 @@ def to_csv(table: pd.DataFrame, *, for_excel: bool = True) -> bytes:
 
 
 def with_source(table: pd.DataFrame, provenance: Provenance) -> pd.DataFrame:
-    """A CSV file has no second sheet, so its rows name their source themselves."""
-    dataset = provenance.dataset
-    return table.assign(dataset=dataset.name, source=f"{provenance.line} {dataset.citation}")
+    """A CSV file has no second sheet, so its rows name their source and settings."""
+    said = [provenance.line, provenance.settings_line, provenance.notes()["Citation"]]
+    return table.assign(source=" ".join(filter(None, said)))
 
 
 def _defused(value: Any) -> Any:
@@ -40,7 +40,7 @@ def to_excel(sheets: Mapping[str, pd.DataFrame], provenance: Provenance) -> byte
     options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
     with xlsxwriter.Workbook(file, options | {"default_date_format": "yyyy-mm-dd"}) as book:
         for name, table in sheets.items():
-            _write_table(book, name, table, provenance.line)
+            _write_table(book, name, table, provenance)
         notes = book.add_worksheet(NOTES_SHEET)
         notes.set_column(0, 0, 34, book.add_format({"bold": True, "valign": "top"}))
         notes.set_column(1, 1, 110, book.add_format({"text_wrap": True, "valign": "top"}))
@@ -49,10 +49,12 @@ def to_excel(sheets: Mapping[str, pd.DataFrame], provenance: Provenance) -> byte
     return file.getvalue()
 
 
-def _write_table(book: Any, name: str, table: pd.DataFrame, footer: str) -> None:
+def _write_table(book: Any, name: str, table: pd.DataFrame, provenance: Provenance) -> None:
     sheet = book.add_worksheet(name)
     heading = {"bold": True, "text_wrap": True, "valign": "top", "bg_color": "#dcebf0", "bottom": 1}
-    sheet.write_row(0, 0, [column(name).label for name in table], book.add_format(heading))
+    sheet.write_row(
+        0, 0, [column(name, provenance.threshold).label for name in table], book.add_format(heading)
+    )
     for position, (name, values) in enumerate(table.items()):
         longest = values.astype(str).str.len().max() if values.dtype.kind == "O" else 0
         width = min(45, max(15, longest + 2))
@@ -64,7 +66,7 @@ def _write_table(book: Any, name: str, table: pd.DataFrame, footer: str) -> None
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
     sheet.repeat_rows(0)
-    sheet.set_footer("&L" + footer.replace("&", "&&")[:240])
+    sheet.set_footer("&L" + provenance.line.replace("&", "&&")[:240])
 
 
 def _number_format(name: str) -> dict[str, str]:

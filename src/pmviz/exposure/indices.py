@@ -1,52 +1,70 @@
-"""Indices of a period at each place: the mean, and three measures of its bad days."""
+"""Indices of a period at each place: the mean, and the measures of its bad days."""
 
 import math
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from pmviz.data.periods import LEAST_COMPLETE, MONTH_DAYS, Period
+from pmviz.data.periods import LEAST_COMPLETE, Period
+from pmviz.vocabulary.months import MONTH_DAYS
 
-INDICES = ("pm25_mean", "days_over", "max_day", "p99")
-DEFAULT_THRESHOLD = 35.5
 LEAST_HOURS = 18
 _CHUNK = 2048  # places; their days fit in the processor's cache
+
+
+class Days:
+    """Daily means as a place × day array, with NaN for a missing day, and the daily threshold."""
+
+    def __init__(self, values: np.ndarray, threshold: float) -> None:
+        self.values, self.threshold = values, threshold
+        # One sort gives the maximum and every percentile: NaN goes last.
+        self.ordered = np.array(values, order="C")
+        self.ordered.sort()
+        self.known = ~np.isnan(self.ordered)
+        self.count = self.known.sum(axis=1)
+
+    def mean(self) -> np.ndarray:
+        return self.ordered.sum(axis=1, where=self.known, dtype=float) / self.count.clip(min=1)
+
+    def quantile(self, fraction: float) -> np.ndarray:
+        """Interpolated linearly, as numpy's is."""
+        places, last = np.arange(len(self.ordered)), (self.count - 1).clip(min=0)
+        below, rest = np.divmod(fraction * last, 1)
+        low = self.ordered[places, below.astype(int)]
+        high = self.ordered[places, np.minimum(below.astype(int) + 1, last)]
+        return low + rest * (high - low)
+
+
+# How each daily metric of `vocabulary/metrics.py` is computed.
+INDICES: dict[str, Callable[[Days], np.ndarray]] = {
+    "pm25_mean": Days.mean,
+    "days_over": lambda days: (days.ordered > days.threshold).sum(axis=1),
+    "max_day": lambda days: days.quantile(1),
+    "p99": lambda days: days.quantile(0.99),
+}
 
 
 def daily_indices(days: np.ndarray, threshold: float, calendar_days: int) -> dict[str, np.ndarray]:
     """The indices, and `days_with_data`, of an array whose first axis is days.
 
     A place with data on under 75% of the calendar's days gets NaN. Days count when strictly
-    above the threshold, and the percentile interpolates linearly.
+    above the threshold.
     """
-    places = days.reshape(len(days), math.prod(days.shape[1:]))
+    names, places = [*INDICES, "days_with_data"], days.reshape(len(days), math.prod(days.shape[1:]))
 
     def of_chunk(start: int) -> np.ndarray:
-        # One sort gives the count, the maximum and the percentile: NaN goes last.
-        ordered = np.array(places[:, start : start + _CHUNK].T, order="C")
-        ordered.sort()
-        known = ~np.isnan(ordered)
-        count, rows = known.sum(axis=1), np.arange(len(ordered))
-        last = (count - 1).clip(min=0)
-        below, fraction = np.divmod(0.99 * last, 1)
-        low = ordered[rows, below.astype(int)]
-        high = ordered[rows, np.minimum(below.astype(int) + 1, last)]
-        indices = [
-            ordered.sum(axis=1, where=known, dtype=float) / count.clip(min=1),
-            (ordered > threshold).sum(axis=1),
-            ordered[rows, last],
-            low + fraction * (high - low),
-            count,
-        ]
-        return np.where(count >= LEAST_COMPLETE * calendar_days, indices, np.nan)
+        chunk = Days(places[:, start : start + _CHUNK].T, threshold)
+        found = [*(index(chunk) for index in INDICES.values()), chunk.count]
+        return np.where(chunk.count >= LEAST_COMPLETE * calendar_days, found, np.nan)
 
     if not places.size:
-        return dict.fromkeys([*INDICES, "days_with_data"], np.full(days.shape[1:], np.nan))
+        return dict.fromkeys(names, np.full(days.shape[1:], np.nan))
     with ThreadPoolExecutor() as pool:
         stacked = np.hstack(list(pool.map(of_chunk, range(0, places.shape[1], _CHUNK))))
-    return dict(zip([*INDICES, "days_with_data"], stacked.reshape(5, *days.shape[1:]), strict=True))
+    return dict(zip(names, stacked.reshape(len(names), *days.shape[1:]), strict=True))
 
 
 def period_mean(field: xr.DataArray, cadence: str, period: Period) -> xr.DataArray:
@@ -93,13 +111,15 @@ def episodes(days: pd.Series, threshold: float) -> pd.DataFrame:
     """Unbroken runs of days above the threshold, highest peak first. A missing day ends a run."""
     days = days.asfreq("D")
     above = days > threshold
-    runs = days[above].groupby((~above).cumsum()[above])
-    table = {
-        "first_day": runs.apply(lambda run: run.index[0]),
-        "last_day": runs.apply(lambda run: run.index[-1]),
-        "days": runs.size(),
-        "peak_day": runs.idxmax(),
-        "max_day": runs.max(),
-        "pm25_mean": runs.mean(),
-    }
-    return pd.DataFrame(table).sort_values("max_day", ascending=False, ignore_index=True)
+    bad = pd.DataFrame({"day": days.index, "pm25": days.to_numpy()})[above.to_numpy()]
+    run = (~above).cumsum()[above].to_numpy()
+    table = bad.groupby(run).agg(
+        first_day=("day", "min"),
+        last_day=("day", "max"),
+        days=("day", "size"),
+        peak_day=("pm25", "idxmax"),
+        max_day=("pm25", "max"),
+        pm25_mean=("pm25", "mean"),
+    )
+    table["peak_day"] = days.index[table["peak_day"].to_numpy(int)]
+    return table.sort_values("max_day", ascending=False, ignore_index=True)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from pmviz.exposure.weights import Weights
 
@@ -22,6 +23,13 @@ def distribution(pm25: np.ndarray, weights: Weights) -> pd.DataFrame:
     table = (people / people.groupby("region").transform("sum")).reset_index(name="share")
     codes = weights.totals.index[table["region"]]
     return pd.DataFrame({"code": codes, "up_to": RATIO ** table["bin"], "share": table["share"]})
+
+
+def scaled_to(bins: pd.DataFrame, mean: float) -> tuple[np.ndarray, Weights]:
+    """One region's bins as levels and the people at each, all scaled so as to have this mean."""
+    shares, levels = bins["share"].to_numpy(), bins["up_to"].to_numpy()
+    people = Weights(sparse.csr_array(shares[None]), pd.Series([shares.sum()]))
+    return levels * mean / np.average(levels, weights=shares), people
 
 
 def by_income(bins: pd.DataFrame, countries: pd.DataFrame) -> pd.DataFrame:

@@ -2,14 +2,11 @@
 
 import pandas as pd
 
-from pmviz.data.catalogue import Dataset
-from pmviz.store import Result
+from pmviz.engine.store import Result
 from pmviz.vocabulary.groups import UNCLASSIFIED
 
 
-def describe(
-    figures: pd.DataFrame, dataset: Dataset, reference: Result, grid_people: pd.Series
-) -> pd.DataFrame:
+def describe(figures: pd.DataFrame, reference: Result, grid_people: pd.Series) -> pd.DataFrame:
     """Add name, region, subregion, income groups and population to rows of `code` and `year`.
 
     The population grid gives the pattern within a country and the World Bank its total. Where
@@ -26,8 +23,6 @@ def describe(
     years = table["year"].clip(population["year"].min(), population["year"].max())
     official = _look_up(population, "population", table["code"], years)
     table["population"] = official.fillna(table["code"].map(grid_people)).round()
-    table["period"] = table["year"].map({year: p.label for year, p in dataset.periods.items()})
-    table["dataset"] = dataset.name
     inhabited = table[table["population"] > 0]
     return inhabited.astype({"population": "int64"}).reset_index(drop=True)
 

@@ -1,134 +1,269 @@
-"""Rank countries, and total them by income group, region and world."""
+"""A ranking: places in order, with everything that gives the order its meaning."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import pandas as pd
 
-from pmviz.errors import PmvizError, one_of
-from pmviz.exposure.indices import INDICES
-from pmviz.vocabulary.groups import INCOME_BY_CODE, INCOME_GROUPS
+from pmviz.data.catalogue import Dataset
+from pmviz.data.defaults import SourceYear
+from pmviz.errors import PmvizError
+from pmviz.exposure.selection import Selection, country_names
+from pmviz.vocabulary import metrics
+from pmviz.vocabulary.metrics import Metric
+from pmviz.vocabulary.places import (
+    COUNTRY,
+    INCOME_GROUP,
+    SITE,
+    UN_REGION,
+    WHOLE,
+    WORLD,
+    Basis,
+    PlaceKind,
+    site_noun,
+)
+from pmviz.vocabulary.standards import Standard
 
 LEAST_COVERAGE = 0.5
 WELL_COVERED = 0.9  # below this, a figure is given with its coverage
-GROUPINGS = {"income": "income_group", "region": "region", "world": "world"}
-LEVELS = ("country", *GROUPINGS, "site")
 LEADING_COLUMNS = [
-    *("rank", "code", "name", "income_group", "region"),
-    *("year", "population", "coverage", "pm25_mean"),
-    *("days_over", "max_day", "p99", "threshold"),
-]
-NEAR_MONITORS = "people near monitors"
-# Columns that are the same for a whole year of a dataset.
-_CONTEXT = [
-    "threshold",
-    "describes",
-    "period",
-    "income_year",
-    "dataset",
-    "people_from",
-    "places_from",
+    *("rank", "code", "name", "income_group", "region", "year", "population", "coverage"),
+    *("pm25_mean", "days_over", "max_day", "p99", "threshold"),
 ]
 
 
-@dataclass(frozen=True)
-class Selection:
-    """Which countries to show. An empty filter keeps all; a region may be a UN subregion."""
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """One source's places for one year, most exposed first.
 
-    income: tuple[str, ...] = ()
-    regions: tuple[str, ...] = ()
-    least_population: int = 0
-    latest_income: bool = False
+    A sentence, chart, table, file or brief of a ranking is made from this object alone, so all
+    of them follow the same selection.
 
-    def __str__(self) -> str:
-        size = [f"{self.least_population:,} people or more"] if self.least_population else []
-        filters = [" or ".join(map(income_group, self.income)), " or ".join(self.regions), *size]
-        return "; ".join(filter(None, filters)) or "all"
-
-
-def income_group(text: str) -> str:
-    """The income group that a user means by "LM", "lower-middle" or "Lower middle income"."""
-    short = [group.removesuffix(" income") for group in INCOME_GROUPS]
-    spellings = dict(zip(short, INCOME_GROUPS, strict=True)) | INCOME_BY_CODE
-    stem = text.casefold().removesuffix("income")
-    return spellings[one_of(stem, spellings, "income group")]
-
-
-def metrics(countries: pd.DataFrame) -> list[str]:
-    """The columns that are means over people, and so can be ranked and totalled."""
-    return [name for name in countries if name in INDICES or name.startswith("people_above_")]
-
-
-def ranking(
-    countries: pd.DataFrame,
-    selection: Selection,
-    by: str = "pm25_mean",
-    level: str = "country",
-) -> pd.DataFrame:
-    """One year's places, most exposed first.
-
-    `rank` counts within the selection, and `world_rank` among all countries. A place whose
-    data covers under half its people is listed last, without a rank. Figures from monitors claim
-    only the people near them, so they are ranked among themselves whatever the coverage.
+    Attributes
+    ----------
+    figures
+        A row for every place that the source has, before any is selected or ranked.
+    source
+        The dataset and the year.
+    places
+        The kind of place that a row of `figures` is.
+    level
+        The kind of place that is ranked: `places` itself, or groups of them.
+    by
+        The metric that decides the order.
+    top
+        How many places are listed; 0 lists all.
+    threshold
+        The daily threshold, if the figures come from days.
+    standard
+        The annual standard that places are checked against, if any.
+    regions, people
+        The imported regions, and the population grid, where the usual ones are not used.
+    ranges
+        Each country's range of world ranks between sources, where that applies.
     """
-    by, level = one_of(by, metrics(countries), "metric"), one_of(level, LEVELS, "level")
-    table = _classified(countries, selection.latest_income)
-    table = _selected(table.assign(world_rank=_ranks(table, by)), selection)
-    if level not in ("country", "site"):
-        table = totals(table, level)
-    table = table.assign(rank=_ranks(table, by), ranked_among=str(selection))
-    order = {"rank": True, "pm25_mean": False, "name": True}
-    table = table.sort_values(list(order), ascending=list(order.values()), ignore_index=True)
-    leading = [name for name in LEADING_COLUMNS if name in table]
-    return table[[*leading, *table.columns.drop(leading)]]
+
+    figures: pd.DataFrame = field(repr=False)
+    source: SourceYear
+    places: PlaceKind = COUNTRY
+    level: PlaceKind = COUNTRY
+    selection: Selection = field(default_factory=Selection)
+    by: Metric = metrics.MEAN
+    top: int = 0
+    threshold: float | None = None
+    standard: Standard | None = None
+    regions: str = ""
+    people: str = ""
+    ranges: pd.DataFrame | None = field(default=None, repr=False)
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.source.dataset
+
+    @property
+    def basis(self) -> Basis:
+        return Basis.NEAR_SITES if self.dataset.kind == "sites" else Basis.WHOLE_POPULATION
+
+    @property
+    def whom(self) -> str:
+        """Whom a row describes, such as "people near monitors"."""
+        site = site_noun(self.dataset.nature)
+        if self.basis is Basis.WHOLE_POPULATION:
+            return "people"
+        return f"one {site} or city" if self.level is SITE else f"people near {site}s"
+
+    @cached_property
+    def metrics(self) -> list[Metric]:
+        """All that the figures hold."""
+        return list(filter(None, (metrics.find(name, self.threshold) for name in self.figures)))
+
+    @property
+    def income_year(self) -> int:
+        """The year of the World Bank's classification that is used."""
+        return int(self._everyone["income_year"].iloc[0])
+
+    @property
+    def ranked_in_all(self) -> int:
+        """How many places have a world rank, whatever the selection."""
+        return int(self._everyone["world_rank"].count())
+
+    @cached_property
+    def country_names(self) -> dict[str, str]:
+        """Of every country that the source has a place in, by code."""
+        return country_names(self.figures, self.places)
+
+    @cached_property
+    def filters(self) -> list[str]:
+        """The selection in words, a filter at a time."""
+        chosen = self.selection
+        countries = [self.country_names.get(code, code) for code in chosen.countries]
+        size = [f"{chosen.least_population:,} people or more"] if chosen.least_population else []
+        zones = [f"{' or '.join(chosen.zones)} zone"] if chosen.zones else []
+        alternatives = (chosen.income, chosen.regions, countries, zones, size)
+        return [" or ".join(names) for names in alternatives if names]
+
+    @cached_property
+    def members(self) -> pd.DataFrame:
+        """The selected rows of `figures`, with their rank among all of them."""
+        kept = self._everyone[self.selection.keeps(self._everyone, self.places)]
+        if kept.empty:
+            filters = "; ".join(self.filters)
+            raise PmvizError(f"No {self.places.one} matches “{filters}”. Remove a filter.")
+        return kept
+
+    @property
+    def countries(self) -> list[str]:
+        """The codes of the countries that the selected places are, or lie in."""
+        return self.members[self.places.country_column].dropna().unique().tolist()
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """Every selected place, with every column. `rank` counts within the selection.
+
+        A place with too little data is listed last, without a rank.
+        """
+        rows = self._groups(self.level) if self.level.grouped_by else self.members
+        rows = rows.assign(rank=self._ranks(rows, self.level), **self._context)
+        if self.ranges is not None and self.level is COUNTRY:
+            rows = rows.merge(self.ranges, "left", "code")
+        order = {"rank": True, "pm25_mean": False, "name": True}
+        rows = rows.sort_values(list(order), ascending=list(order.values()), ignore_index=True)
+        leading = [name for name in LEADING_COLUMNS if name in rows]
+        return rows[[*leading, *rows.columns.drop(leading)]]
+
+    @property
+    def listed(self) -> pd.DataFrame:
+        """The rows of `table` that are shown and exported."""
+        return self.table.iloc[: self.top or None]
+
+    @cached_property
+    def together(self) -> pd.Series:
+        """The figures of all the selected places as one."""
+        return self._groups(WHOLE).iloc[0]
+
+    def grouped(self, level: PlaceKind) -> "Ranking":
+        """The same selection, totalled by income group, by UN region or as a whole."""
+        return replace(self, level=level, top=0)
+
+    @cached_property
+    def group_totals(self) -> pd.DataFrame:
+        """The selection as a whole, by income group and by UN region, told apart by `kind`."""
+        kinds = (WHOLE, INCOME_GROUP, UN_REGION)
+        tables = [self.grouped(kind).table.assign(kind=kind.one) for kind in kinds]
+        return pd.concat(tables, ignore_index=True)
+
+    def by_member(self) -> pd.DataFrame:
+        """`code`, `name` and the metric of each selected place, or of its group if those rank."""
+        ranked = self.listed.dropna(subset="rank")[["code", "name", self.by.name]]
+        if not self.level.grouped_by:
+            return ranked
+        groups = self.members.assign(world=self.together["code"])[self.level.grouped_by]
+        members = self.members[["code"]].assign(group=groups)
+        return members.merge(ranked.rename(columns={"code": "group"})).drop(columns="group")
+
+    @cached_property
+    def _everyone(self) -> pd.DataFrame:
+        table = self.figures
+        if self.selection.latest_income:
+            table = table.assign(
+                income_group=table["latest_income_group"], income_year=table["latest_income_year"]
+            )
+        table = table.drop(columns=["latest_income_group", "latest_income_year"])
+        return table.assign(world_rank=self._ranks(table, self.places))
+
+    @property
+    def _context(self) -> dict[str, object]:
+        """What a row must say to stand alone in a file."""
+        optional = {
+            "threshold": self.threshold,
+            "describes": self.whom if self.basis is Basis.NEAR_SITES else None,
+            "places_from": self.regions or None,
+            "people_from": self.people or None,
+        }
+        return {
+            "year": self.source.year,
+            "period": self.source.period,
+            "income_year": self.income_year,
+            "dataset": self.dataset.name,
+            "ranked_among": "; ".join(self.filters) or "all",
+        } | {name: value for name, value in optional.items() if value is not None}
+
+    def _groups(self, level: PlaceKind) -> pd.DataFrame:
+        """A group that the selection cuts into is named for the part that is left."""
+        everyone, members = self._everyone.assign(world=WORLD), self.members.assign(world=WORLD)
+        weighed_by = {metric.name: metric.totals_over for metric in self.metrics}
+        groups = totals(members, [level.grouped_by], weighed_by)
+        names = groups[level.grouped_by]
+        if level is WHOLE:
+            shown = pd.Series(self._name_of_all(), names.index)
+        else:
+            whole = groups["countries"] == names.map(everyone[level.grouped_by].value_counts())
+            shown = names.where(whole & (not self.selection.zones), names.map(self._name_of_part))
+        labels = {"income_group": None, "region": None, level.grouped_by: names}
+        groups = groups.assign(code=shown if level is WHOLE else names, name=shown, **labels)
+        return groups.drop(columns="world", errors="ignore")
+
+    def _name_of_part(self, group: str) -> str:
+        own = (" or ".join(self.selection.income), " or ".join(self.selection.regions))
+        others = [f for f in self.filters if not (f in own and group in f.split(" or "))]
+        return f"{group} ({'; '.join(others)})"
+
+    def _name_of_all(self) -> str:
+        filters = "; ".join(self.filters)
+        if self.basis is Basis.WHOLE_POPULATION and not self.regions:
+            return filters or WORLD
+        whole = f"regions of {self.regions}" if self.regions else self.whom
+        return f"All {whole} ({filters})" if filters else f"All {whole}"
+
+    def _ranks(self, table: pd.DataFrame, kind: PlaceKind) -> pd.Series:
+        # Rounding keeps the last bit of a sum from splitting a tie, as between shares of 100%.
+        values = table[self.by.name].round(9)
+        if self.basis is Basis.WHOLE_POPULATION:
+            values = values.where(table["coverage"] >= LEAST_COVERAGE)
+        elif kind is COUNTRY:
+            values = values.where(table["sites"] > 0)  # not by a neighbour's site alone
+        return values.rank(method="min", ascending=False).astype("Int64")
 
 
-def totals(countries: pd.DataFrame, level: str) -> pd.DataFrame:
-    """Each group's figures by year. A country weighs as much as its people who have data."""
-    whole = "All with monitors" if _near_monitors(countries) else "World"
-    keys = [countries.assign(world=whole)[GROUPINGS[level]].rename("name"), countries["year"]]
-    covered, measures = countries["population"] * countries["coverage"], metrics(countries)
-    amounts = countries[measures].mul(covered, axis="index")
-    amounts = amounts.assign(covered=covered, population=countries["population"], countries=1)
-    groups = amounts.groupby(keys).sum()
-    groups[measures] = groups[measures].div(groups["covered"], axis="index")
-    groups["coverage"] = groups.pop("covered") / groups["population"]
-    context = countries.filter(_CONTEXT).groupby(keys).first()
-    groups = groups.join(context).reset_index()
-    groups = groups.assign(code=groups["name"], income_group=None, region=None)
-    return groups if level == "world" else groups.assign(**{GROUPINGS[level]: groups["name"]})
+def totals(places: pd.DataFrame, by: Sequence[str], weighed_by: Mapping[str, str]) -> pd.DataFrame:
+    """Each group's figures. A place weighs as much as its people, or its land, with data.
 
-
-def _near_monitors(table: pd.DataFrame) -> bool:
-    return "describes" in table and table["describes"].str.contains("monitor").any()
-
-
-def _classified(countries: pd.DataFrame, latest: bool) -> pd.DataFrame:
-    if latest:
-        countries = countries.assign(
-            income_group=countries["latest_income_group"],
-            income_year=countries["latest_income_year"],
-        )
-    return countries.drop(columns=["latest_income_group", "latest_income_year"])
-
-
-def _selected(table: pd.DataFrame, selection: Selection) -> pd.DataFrame:
-    keep = table["population"] >= selection.least_population
-    if selection.income:
-        keep &= table["income_group"].isin([income_group(text) for text in selection.income])
-    if selection.regions:
-        known = sorted({*table["region"], *table["subregion"]})
-        regions = [one_of(region, known, "region") for region in selection.regions]
-        keep &= table["region"].isin(regions) | table["subregion"].isin(regions)
-    if not keep.any():
-        raise PmvizError("No country matches all of these filters. Remove one of them.")
-    return table[keep]
-
-
-def _ranks(table: pd.DataFrame, by: str) -> pd.Series:
-    # Rounding keeps the last bit of a sum from splitting a tie, as between shares of 100%.
-    values = table[by].round(9)
-    if not _near_monitors(table):
-        values = values.where(table["coverage"] >= LEAST_COVERAGE)
-    elif "sites" in table:
-        values = values.where(table["sites"] > 0)  # not by a neighbour's monitor alone
-    return values.rank(method="min", ascending=False).astype("Int64")
+    Parameters
+    ----------
+    places
+        Rows with `population`, `coverage`, the metrics, and `land_km2` if one is over land.
+    by
+        The columns that name a group.
+    weighed_by
+        For each metric's column, "people" or "land".
+    """
+    weights = pd.DataFrame({"people": places["population"] * places["coverage"]})
+    if "land" in weighed_by.values():
+        weights["land"] = places["land_km2"]
+    weight_of, keys = list(weighed_by.values()), [places[name] for name in by]
+    amounts = places[list(weighed_by)] * weights[weight_of].to_numpy()
+    sums = weights.assign(population=places["population"], countries=1).groupby(keys).sum()
+    groups = amounts.groupby(keys).sum() / sums[weight_of].to_numpy()
+    groups = groups.assign(coverage=(sums.pop("people") / sums["population"]).clip(upper=1))
+    return groups.join(sums.rename(columns={"land": "land_km2"})).reset_index()

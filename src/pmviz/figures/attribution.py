@@ -2,19 +2,19 @@
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 
-from pmviz.figures import colours, words
+from pmviz.figures import colours
 from pmviz.figures.chart import (
-    Chart,
     axis_label,
     band,
     chart,
     colour_bar,
     gradient,
     top_down,
-    trace,
 )
-from pmviz.studies.explanations import PlaceExplanation
+from pmviz.studies.transfer.explanations import PlaceExplanation
+from pmviz.text import words
 from pmviz.vocabulary.variables import UNIT, VARIABLES
 
 SWARM_DOTS = 400  # a feature
@@ -27,10 +27,9 @@ def _height(rows: int) -> int:
 
 def group_shares(
     attribution: pd.DataFrame, measure: str = "share", who: str = "the model"
-) -> Chart:
+) -> go.Figure:
     bars = [
-        trace(
-            "bar",
+        go.Bar(
             x=rows[measure],
             y=rows["fold"],
             name=group.capitalize(),
@@ -55,15 +54,14 @@ def group_shares(
     )
 
 
-def feature_ranking(importance: pd.DataFrame) -> Chart:
+def feature_ranking(importance: pd.DataFrame) -> go.Figure:
     ranked = importance.sort_values("mean_abs_shap", ascending=False)
     variables = ranked["feature"].map(VARIABLES)
     ranked = ranked.assign(
         label=[axis_label(v.label) for v in variables], group=[v.group for v in variables]
     )
     bars = [
-        trace(
-            "bar",
+        go.Bar(
             x=rows["mean_abs_shap"],
             y=rows["label"],
             name=group.capitalize(),
@@ -83,7 +81,7 @@ def feature_ranking(importance: pd.DataFrame) -> Chart:
     )
 
 
-def beeswarm(swarm: pd.DataFrame, order: list[str]) -> Chart:
+def beeswarm(swarm: pd.DataFrame, order: list[str]) -> go.Figure:
     """Dots drawn from the binned counts; within its bin, a dot's position is jitter."""
     every_row = swarm.loc[swarm.index.repeat(swarm["rows"])]
     step = max(1, len(every_row) // (SWARM_DOTS * len(order)))
@@ -99,8 +97,7 @@ def beeswarm(swarm: pd.DataFrame, order: list[str]) -> Chart:
         "cmin": 1,
         "cmax": 5,
     }
-    cloud = trace(
-        "scatter",
+    cloud = go.Scatter(
         x=(dots["shap"] + across * dots["width"] / 2).astype("float32"),
         y=(up * reach - dots["feature"].map(order.index)).astype("float32"),
         mode="markers",
@@ -117,26 +114,25 @@ def beeswarm(swarm: pd.DataFrame, order: list[str]) -> Chart:
     )
 
 
-def dependence(curve: pd.DataFrame, feature: str) -> Chart:
+def dependence(curve: pd.DataFrame, feature: str) -> go.Figure:
     variable = VARIABLES[feature]
     colour, rows = colours.GROUP[variable.group], curve[curve["feature"] == feature]
     spread = band(
         rows["value"], rows["low"], rows["high"], "Middle 80% of rows", colours.faded(colour, 0.25)
     )
-    median = trace("scatter", x=rows["value"], y=rows["median"], name="Median", line_color=colour)
+    median = go.Scatter(x=rows["value"], y=rows["median"], name="Median", line_color=colour)
     title = f"How the prediction depends on {variable.label.lower()}"
     return chart([spread, median], title, variable.title, EFFECT)
 
 
-def waterfall(place: PlaceExplanation) -> Chart:
+def waterfall(place: PlaceExplanation) -> go.Figure:
     steps = place.shap.sort_values(key=abs, ascending=False)
     labels = [
         f"{VARIABLES[name].label}: {words.signed(place.row[name], 1)} {VARIABLES[name].unit}"
         for name in steps.index
     ]
     labels = ["Average prediction", *map(axis_label, labels), "Prediction here"]
-    bars = trace(
-        "waterfall",
+    bars = go.Waterfall(
         orientation="h",
         y=labels,
         x=[place.base, *steps, 0],
@@ -161,10 +157,9 @@ def waterfall(place: PlaceExplanation) -> Chart:
     )
 
 
-def partial_dependence(curves: pd.DataFrame, feature: str) -> Chart:
+def partial_dependence(curves: pd.DataFrame, feature: str) -> go.Figure:
     lines = [
-        trace(
-            "scatter",
+        go.Scatter(
             x=rows["value"],
             y=rows["predicted"],
             name=zone,

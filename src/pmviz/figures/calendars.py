@@ -2,28 +2,20 @@
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 
-from pmviz.data.periods import MONTHS
 from pmviz.figures import colours
-from pmviz.figures.chart import (
-    HEAT_MAP_ROWS,
-    Chart,
-    Spec,
-    chart,
-    colour_bar,
-    escape,
-    trace,
-)
+from pmviz.figures.chart import HEAT_MAP_ROWS, chart, colour_bar, escape
 from pmviz.figures.colours import Scale
+from pmviz.vocabulary.months import MONTHS
 from pmviz.vocabulary.variables import UNIT
 
 
-def _heat_map(values: pd.DataFrame, scale: Scale, where: str, numbers: bool) -> Spec:
+def _heat_map(values: pd.DataFrame, scale: Scale, where: str, numbers: bool) -> go.Heatmap:
     count = len(scale.colours)
     steps = [(end / count, c) for k, c in enumerate(scale.colours) for end in (k, k + 1)]
     classes = scale.classify(values.to_numpy(float))
-    return trace(
-        "heatmap",
+    return go.Heatmap(
         x=values.columns,
         y=values.index,
         z=np.where(classes > 0, classes, np.nan),
@@ -40,7 +32,7 @@ def _heat_map(values: pd.DataFrame, scale: Scale, where: str, numbers: bool) -> 
     )
 
 
-def calendar(days: pd.Series, place: str) -> Chart:
+def calendar(days: pd.Series, place: str) -> go.Figure:
     dates = pd.DatetimeIndex(days.index)
     rows = pd.DataFrame(
         {"month": dates.strftime("%Y-%m"), "day": dates.day, "pm25": days.to_numpy()}
@@ -56,12 +48,14 @@ def calendar(days: pd.Series, place: str) -> Chart:
     )
 
 
-def months_by_country(months: pd.DataFrame) -> Chart:
-    table = months.pivot(index="name", columns="month", values="pm25_mean").rename(escape)
+def months_by_country(countries: pd.DataFrame, most: int) -> go.Figure:
+    """From a row for each country, with its months as the columns 1 to 12."""
+    table = countries.head(most).set_index("name")[list(range(1, 13))].rename(escape)
+    which = f" of the first {most} countries" if len(countries) > most else " by country"
     table = table.loc[table.mean(axis="columns").sort_values(ascending=False).index]
     return chart(
         [_heat_map(table.set_axis(MONTHS, axis=1), colours.CONCENTRATION, "%{y}, %{x}", True)],
-        "The seasonal cycle by country",
+        f"The seasonal cycle{which}",
         height=max(300, 60 + 22 * len(table)),
         yaxis=HEAT_MAP_ROWS,
     )

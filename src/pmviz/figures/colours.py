@@ -9,9 +9,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from pmviz.vocabulary.columns import column
+from pmviz.vocabulary import metrics
 from pmviz.vocabulary.groups import INCOME_GROUPS
-from pmviz.vocabulary.standards import CONCENTRATION_EDGES, DAILY_EDGES
+from pmviz.vocabulary.metrics import Metric
+from pmviz.vocabulary.standards import DAILY_EDGES
 from pmviz.vocabulary.variables import FEATURE_GROUPS, UNIT
 from pmviz.vocabulary.zones import ZONES
 
@@ -96,15 +97,15 @@ class Scale:
         return np.where(np.isnan(values), 0, np.searchsorted(self.edges, values) + 1)
 
 
-CONCENTRATION = Scale.between(f"Mean PM2.5 ({UNIT})", CONCENTRATION_EDGES, HEAT)
+def scale_of(metric: Metric) -> Scale:
+    """A metric's colour classes, as it declares them."""
+    scale = Scale.between(metric.heading, metric.edges, DIVERGING if metric.edges[0] < 0 else HEAT)
+    if metric.unit != metrics.SHARE:
+        return scale
+    percents = Scale.between("", [100 * edge for edge in metric.edges], HEAT).labels
+    return replace(scale, labels=tuple(f"{label}%" for label in percents))
 
+
+CONCENTRATION = scale_of(metrics.MEAN).titled(f"Mean PM2.5 ({UNIT})")
 DAILY = Scale.between(f"Daily mean PM2.5 ({UNIT})", DAILY_EDGES, HEAT)
-TREND = Scale.between(f"Trend ({UNIT} a year)", (-1, -0.3, -0.05, 0.05, 0.3, 1), DIVERGING)
-
-
-def index_scale(index: str, threshold: float) -> Scale:
-    if index == "days_over":
-        return Scale.between(
-            f"Days above {threshold:g} {UNIT}", (1, 10, 30, 60, 120, 180, 270), HEAT
-        )
-    return CONCENTRATION if index == "pm25_mean" else replace(DAILY, title=column(index).label)
+TREND = scale_of(metrics.named("slope"))

@@ -1,36 +1,37 @@
 """Charts of a ranking."""
 
 import pandas as pd
+import plotly.graph_objects as go
 
+from pmviz.exposure.rankings import Ranking
 from pmviz.figures import colours
-from pmviz.figures.chart import (
-    Chart,
-    chart,
-    diagonal,
-    escape,
-    labelled_dots,
-    top_down,
-    trace,
-)
+from pmviz.figures.chart import chart, diagonal, escape, labelled_dots, top_down
+from pmviz.text import words
 from pmviz.vocabulary.columns import column
 from pmviz.vocabulary.groups import INCOME_BY_CODE, UNCLASSIFIED
 from pmviz.vocabulary.variables import UNIT
 
-HEIGHT = 520
-_GROUP_CODES = {UNCLASSIFIED: "–"} | {group: code for code, group in INCOME_BY_CODE.items()}
+HEIGHT, MOST_BARS = 520, 20
+_GROUP_CODES = {UNCLASSIFIED: ""} | {group: f" ({code})" for code, group in INCOME_BY_CODE.items()}
 _SYMBOLS = dict(zip(colours.INCOME, ("/", "", ".", "x", "-"), strict=True))
 
 
-def ranked_bars(ranking: pd.DataFrame, by: str, top: int = 20) -> Chart:
-    shown = ranking.dropna(subset="rank").head(top)
-    shown = shown.assign(label=shown["rank"].astype(str) + ". " + shown["name"].map(escape))
-    title = f"The {len(shown)} most exposed"
+def ranked_bars(ranking: Ranking) -> go.Figure:
+    """The first of the listed places, in the colours of their income groups."""
+    by, spec = ranking.by.name, column(ranking.by.name, ranking.threshold)
+    shown = ranking.listed.dropna(subset="rank").head(ranking.top or MOST_BARS)
+    shown = shown.assign(
+        label=shown["rank"].astype(str) + ". " + shown["name"].map(escape).astype(str),
+        income_group=shown["income_group"].fillna(UNCLASSIFIED),
+    )
+    title = words.capitalised(ranking.level.many)
+    if len(shown) < ranking.table["rank"].count():
+        title = f"The {len(shown)} most exposed"
     if "sources_disagree" in shown and shown["sources_disagree"].any():
         shown["label"] += shown["sources_disagree"].fillna(False).map({True: " *", False: ""})
         title += "; * marks where sources disagree sharply"
     bars = [
-        trace(
-            "bar",
+        go.Bar(
             x=rows[by],
             y=rows["label"],
             orientation="h",
@@ -39,10 +40,10 @@ def ranked_bars(ranking: pd.DataFrame, by: str, top: int = 20) -> Chart:
                 "color": colour,
                 "pattern": {"shape": _SYMBOLS[group], "fillmode": "overlay", "solidity": 0.1},
             },
-            texttemplate=f"%{{x:{column(by).format}}}",
+            texttemplate=f"%{{x:{spec.format}}}",
             textposition="outside",
             cliponaxis=False,
-            hovertemplate=f"%{{y}}: %{{x:{column(by).format}}}<extra>{group}</extra>",
+            hovertemplate=f"%{{y}}: %{{x:{spec.format}}}<extra></extra>",
         )
         for group, colour in colours.INCOME.items()
         if len(rows := shown[shown["income_group"] == group])
@@ -50,22 +51,22 @@ def ranked_bars(ranking: pd.DataFrame, by: str, top: int = 20) -> Chart:
     return chart(
         bars,
         title,
-        column(by).label,
-        height=HEIGHT,
+        spec.label,
+        height=max(220, 80 + 22 * len(shown)),
         yaxis=top_down(shown["label"]),
-        xaxis_tickformat=".0%" if column(by).percent else "",
+        xaxis_tickformat=".0%" if spec.percent else "",
         margin_r=40,
         barmode="overlay",
-        showlegend=True,
+        showlegend=not ranking.level.grouped_by,
     )
 
 
-def by_income(ranking: pd.DataFrame, by: str) -> Chart:
-    """A dot for each ranked country, over the median and quartiles of its group."""
-    ranked = ranking.dropna(subset="rank")
+def by_income(ranking: Ranking) -> go.Figure:
+    """A dot for each ranked place, over the median and quartiles of its group."""
+    by, spec = ranking.by.name, column(ranking.by.name, ranking.threshold)
+    ranked = ranking.listed.dropna(subset="rank")
     boxes = [
-        trace(
-            "box",
+        go.Box(
             y=rows[by],
             name=group.replace(" middle", "<br>middle").replace(" income", ""),
             text=rows["name"].map(escape),
@@ -75,27 +76,26 @@ def by_income(ranking: pd.DataFrame, by: str) -> Chart:
             marker={"color": colour, "size": 6},
             fillcolor=colours.faded(colour, 0.15),
             hoveron="points",
-            hovertemplate=f"%{{text}}: %{{y:{column(by).format}}}<extra></extra>",
+            hovertemplate=f"%{{text}}: %{{y:{spec.format}}}<extra></extra>",
         )
         for group, colour in colours.INCOME.items()
         if len(rows := ranked[ranked["income_group"] == group])
     ]
     return chart(
         boxes,
-        "Countries by income group",
+        f"{words.capitalised(ranking.level.many)} by income group",
         "Income group",
-        column(by).label,
+        spec.label,
         height=HEIGHT,
         showlegend=False,
-        yaxis={"rangemode": "tozero", "tickformat": ".0%" if column(by).percent else ""},
+        yaxis={"rangemode": "tozero", "tickformat": ".0%" if spec.percent else ""},
     )
 
 
-def people_by_exposure(groups: pd.DataFrame) -> Chart:
+def people_by_exposure(groups: pd.DataFrame) -> go.Figure:
     """For each income group, the share of its people above each concentration."""
     curves = [
-        trace(
-            "scatter",
+        go.Scatter(
             x=rows["up_to"],
             y=1 - rows["below"],
             name=group,
@@ -117,18 +117,17 @@ def people_by_exposure(groups: pd.DataFrame) -> Chart:
     )
 
 
-def rank_moves(years: pd.DataFrame, top: int = 12) -> Chart:
+def rank_moves(years: pd.DataFrame, top: int = 12) -> go.Figure:
     """Each year's rank of the places that lead in the last year."""
     ranks = years.pivot_table("rank", "code", "year").astype(float)
     leaders = ranks.dropna(subset=ranks.columns[-1]).sort_values(ranks.columns[-1]).head(top)
-    labels = years.groupby("code").last()
+    labels = years.fillna({"income_group": UNCLASSIFIED}).groupby("code").last()
     last = leaders.iloc[:, -1]
-    names = labels["name"].map(escape) + " (" + labels["income_group"].map(_GROUP_CODES) + ")"
+    names = labels["name"].map(escape) + labels["income_group"].map(_GROUP_CODES)
     tied = names[leaders.index].groupby(last).transform(", ".join)
     captions = tied.where(~last.duplicated(), "")
     lines = [
-        trace(
-            "scatter",
+        go.Scatter(
             x=ranks.columns,
             y=row,
             name=escape(labels.at[code, "name"]),
@@ -137,7 +136,7 @@ def rank_moves(years: pd.DataFrame, top: int = 12) -> Chart:
             textposition="middle right",
             cliponaxis=False,
             line_color=colours.INCOME[labels.at[code, "income_group"]],
-            hovertemplate=f"%{{x}}: rank %{{y}} ({labels.at[code, 'income_group']})",
+            hovertemplate="%{x}: rank %{y}",
         )
         for code, row in leaders.iterrows()
     ]
@@ -154,7 +153,7 @@ def rank_moves(years: pd.DataFrame, top: int = 12) -> Chart:
     )
 
 
-def source_against_source(pair: pd.DataFrame, first: str, second: str) -> Chart:
+def source_against_source(pair: pd.DataFrame, first: str, second: str) -> go.Figure:
     """A dot for each country. The five that differ most are named."""
     names, highest = pair["name"].map(escape), pair[["first", "second"]].max(axis=None)
     named = pair["difference"].abs().rank(ascending=False, method="first") <= 5

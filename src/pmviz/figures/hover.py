@@ -9,8 +9,9 @@ import pandas as pd
 import xarray as xr
 
 from pmviz.exposure.rankings import LEAST_COVERAGE
-from pmviz.figures import words
-from pmviz.figures.colours import CONCENTRATION, Scale, rgb
+from pmviz.figures.colours import CONCENTRATION, Scale, rgb, scale_of
+from pmviz.text import words
+from pmviz.vocabulary.metrics import Metric
 
 MOST_CELLS = 15_000
 
@@ -52,12 +53,12 @@ def cells(grid: xr.Dataset, bounds: Sequence[float]) -> tuple[pd.DataFrame, tupl
     return pd.DataFrame(hovered), (size[0], size[1])
 
 
-def variants(table: pd.DataFrame, by: str, measure: str, scale: Scale) -> pd.DataFrame:
-    """`shade_V` and `value_V` for each value V of `by`, so that changing it resends nothing."""
-    values = table.pivot(index="code", columns=by, values=measure).astype(float)
-    texts = values.map(lambda value: words.measure(value, measure)).add_prefix("value_")
-    shades = values.apply(lambda column: scale.classify(column.to_numpy())).add_prefix("shade_")
-    return pd.concat([table.groupby("code")["name"].last(), texts, shades], axis="columns")
+def places(table: pd.DataFrame, metric: Metric) -> pd.DataFrame:
+    """The name, the value in words and the colour class of each row, by its code."""
+    table = table.set_index("code")
+    values = table[metric.name].astype(float)
+    texts = values.map(lambda value: words.phrase(value, metric))
+    return table[["name"]].assign(value=texts, shade=scale_of(metric).classify(values.to_numpy()))
 
 
 def sites(table: pd.DataFrame, measure: str, scale: Scale) -> list[dict[str, Any]]:

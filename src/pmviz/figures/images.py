@@ -6,8 +6,8 @@ import math
 import numpy as np
 from PIL import Image
 
+from pmviz.engine.store import ClassMap
 from pmviz.figures.colours import Scale, darker, rgb
-from pmviz.store import ClassMap
 
 _STRIPE_PIXELS = 5  # from one stripe to the next
 _TEXTURED_WIDTH = 720  # a coarser grid is enlarged, so that a stripe is thinner than its cells

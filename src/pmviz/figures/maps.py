@@ -77,7 +77,7 @@ def land_layer(
 def border_layer(
     countries: Data, chosen: Sequence[str] = (), name: str = "borders"
 ) -> pydeck.Layer:
-    is_chosen = " || ".join(f"properties.code == {code!r}" for code in chosen or "-")
+    is_chosen = _is_one_of(chosen)
     return _layer(
         "GeoJsonLayer",
         countries,
@@ -89,6 +89,23 @@ def border_layer(
         get_line_width=f"({is_chosen}) ? 1.6 : 0.6",
         update_triggers=dict.fromkeys(["getLineWidth", "getLineColor"], " ".join(chosen)),
     )
+
+
+def veil_layer(countries: Data, chosen: Sequence[str]) -> pydeck.Layer:
+    """Fades every country but the chosen ones, so that a picture follows a selection."""
+    colour = f"({_is_one_of(chosen)}) ? [0, 0, 0, 0] : {[*rgb(NO_DATA), 205]}"
+    return _layer(
+        "GeoJsonLayer",
+        countries,
+        id="veil",
+        stroked=False,
+        get_fill_color=colour,
+        update_triggers={"getFillColor": " ".join(chosen)},
+    )
+
+
+def _is_one_of(codes: Sequence[str]) -> str:
+    return " || ".join(f"properties.code == {code!r}" for code in codes or "-")
 
 
 def cell_layer(cells: Data, size: tuple[float, float]) -> pydeck.Layer:
@@ -180,6 +197,8 @@ def focus_on_all(countries: pd.DataFrame, world: str = EARTH) -> Sequence[float]
     people = countries.set_index("code")["population"].sort_values(ascending=False)
     shapes = outlines.display_features(world)
     codes = [code for code in people.index[people >= people.sum() / 500] if code in shapes]
+    if not codes:
+        return WORLD
     boxes = np.array([shapes[code]["properties"]["focus"] for code in codes], float)
     boxes[:, ::2] -= 360 * ((boxes[:, :1] - boxes[0, 0]) / 360).round()
     return *boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).clip(

@@ -1,21 +1,15 @@
 """Bars and lines as plain descriptions, so that a page and a printed brief draw the same chart."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import pandas as pd
+import plotly.graph_objects as go
 
 from pmviz.figures import colours
-from pmviz.figures.chart import (
-    Chart,
-    axis_label,
-    chart,
-    escape,
-    top_down,
-    trace,
-)
+from pmviz.figures.chart import axis_label, chart, escape, top_down
 from pmviz.vocabulary.columns import column
-from pmviz.vocabulary.milestones import Milestone
+from pmviz.vocabulary.milestones import Milestone, milestones_for
 
 
 @dataclass(frozen=True)
@@ -23,11 +17,11 @@ class Bars:
     title: str
     values: pd.Series  # by label, from the top; its name is a column of the vocabulary
     colours: Sequence[str] = ()  # by default, all blue
+    threshold: float | None = None  # of a daily metric
 
-    def chart(self) -> Chart:
-        spec, labels = column(self.values.name), self.values.index.map(axis_label)
-        bars = trace(
-            "bar",
+    def chart(self) -> go.Figure:
+        spec, labels = column(self.values.name, self.threshold), self.values.index.map(axis_label)
+        bars = go.Bar(
             x=self.values,
             y=labels,
             orientation="h",
@@ -53,7 +47,23 @@ class Lines:
     title: str
     table: pd.DataFrame  # a column for each line
     unit: str
-    milestones: Sequence[Milestone] = ()
+    milestones: Mapping[str, Sequence[Milestone]] = field(default_factory=dict)  # by line
+
+    @classmethod
+    def of_countries(
+        cls, title: str, years: pd.DataFrame, names: Mapping[str, str], unit: str
+    ) -> "Lines":
+        """From a year × code table, with each country's policies on its own line."""
+        own = {names[code]: milestones_for(code, years[code].dropna().index) for code in years}
+        return cls(title, years.rename(columns=names), unit, {n: m for n, m in own.items() if m})
+
+    def marks(self) -> dict[Milestone, list[float]]:
+        """Each policy, with the value in its year of every line that it concerns."""
+        found: dict[Milestone, list[float]] = {}
+        for name, milestones in self.milestones.items():
+            for milestone in milestones:
+                found.setdefault(milestone, []).append(self.table.at[milestone.year, name])
+        return found
 
     def styles(self) -> list[tuple[str, str]]:
         """A colour and a dash for each line. Income groups and zones keep their own colours."""
@@ -64,10 +74,9 @@ class Lines:
             for k, name in enumerate(self.table)
         ]
 
-    def chart(self, height: int = 360, x: str = "") -> Chart:
+    def chart(self, height: int = 360, x: str = "") -> go.Figure:
         lines = [
-            trace(
-                "scatter",
+            go.Scatter(
                 x=self.table.index,
                 y=values,
                 name=escape(name),
@@ -79,9 +88,7 @@ class Lines:
                 self.table.items(), self.styles(), strict=True
             )
         ]
-        upright = {"yref": "paper", "y0": 0, "y1": 1, "line": {"color": colours.GREY, "width": 0.6}}
-        label = {"yref": "paper", "y": 0, "yanchor": "bottom", "xanchor": "right", "textangle": -90}
-        return chart(
+        figure = chart(
             lines,
             self.title,
             x,
@@ -90,11 +97,28 @@ class Lines:
             hovermode="x unified",
             showlegend=True,
             yaxis_rangemode="tozero",
-            shapes=[
-                {"type": "line", "x0": m.year, "x1": m.year, **upright} for m in self.milestones
-            ],
-            annotations=[
-                {"x": m.year, "text": m.name, "showarrow": False, "font": {"size": 11}, **label}
-                for m in self.milestones
-            ],
         )
+        for number, (milestone, values) in enumerate(self.marks().items()):
+            _mark(figure, milestone, values, above=number % 2 == 0)
+        return figure
+
+
+def _mark(figure: go.Figure, milestone: Milestone, values: list[float], above: bool) -> None:
+    figure.add_scatter(
+        x=[milestone.year] * len(values),
+        y=values,
+        mode="markers",
+        marker={"symbol": "diamond", "size": 9, "color": colours.GREY},
+        showlegend=False,
+        hoverinfo="skip",
+    )
+    figure.add_annotation(
+        x=milestone.year,
+        y=max(values) if above else min(values),
+        text=milestone.name,
+        font_size=11,
+        ax=0,
+        ay=-28 if above else 28,
+        arrowcolor=colours.GREY,
+        arrowwidth=1,
+    )

@@ -1,26 +1,22 @@
 """Charts of forecasts, and of scores by model."""
 
 import pandas as pd
+import plotly.graph_objects as go
 
 from pmviz.figures import colours
-from pmviz.figures.chart import (
-    Chart,
-    band,
-    chart,
-    trace,
-)
+from pmviz.figures.chart import band, chart
 from pmviz.figures.simple import Bars
 from pmviz.vocabulary.variables import UNIT
 
 
-def error_bars(scores: pd.DataFrame, title: str, ours: tuple[str, ...]) -> Chart:
+def error_bars(scores: pd.DataFrame, title: str, ours: tuple[str, ...]) -> go.Figure:
     shades = [colours.BLUE if model in ours else colours.GREY for model in scores["model"]]
     return Bars(title, scores.set_index("model")["rmse"], shades).chart()
 
 
 def one_forecast(
     forecast: pd.DataFrame, readings: pd.DataFrame, issued: pd.Timestamp, name: str
-) -> Chart:
+) -> go.Figure:
     past, later = readings[readings["time"] <= issued], readings[readings["time"] >= issued]
     interval = band(
         forecast["time"],
@@ -35,7 +31,7 @@ def one_forecast(
         ("What happened", later["time"], later["observed"], colours.RED, "dot"),
     ]
     traces = [
-        trace("scatter", x=x, y=y, name=label, mode="lines", line={"color": colour, "dash": dash})
+        go.Scatter(x=x, y=y, name=label, mode="lines", line={"color": colour, "dash": dash})
         for label, x, y, colour, dash in lines
         if y.count() > 1
     ]

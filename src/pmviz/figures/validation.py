@@ -2,11 +2,11 @@
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 
-from pmviz.figures import colours, words
+from pmviz.figures import colours
 from pmviz.figures.chart import (
     HEAT_MAP_ROWS,
-    Chart,
     axis_label,
     chart,
     colour_bar,
@@ -15,17 +15,16 @@ from pmviz.figures.chart import (
     gradient,
     labelled_dots,
     top_down,
-    trace,
 )
+from pmviz.text import words
 from pmviz.vocabulary.columns import column
 from pmviz.vocabulary.variables import UNIT
 
 LOWEST_R2 = -1.5  # a lower score would flatten every other bar
 
 
-def scores_by_zone(scores: pd.DataFrame) -> Chart:
-    bars = trace(
-        "bar",
+def scores_by_zone(scores: pd.DataFrame) -> go.Figure:
+    bars = go.Bar(
         x=[f"{zone}<br><b>{words.signed(r2)}</b>" for zone, r2 in scores[["fold", "r2"]].values],
         y=scores["r2"],
         marker_color=scores["fold"].map(colours.ZONE),
@@ -41,7 +40,7 @@ def scores_by_zone(scores: pd.DataFrame) -> Chart:
     return chart([bars], title, y="R²", yaxis_range=[lowest, 1], xaxis_tickangle=0)
 
 
-def predicted_against_observed(density: pd.DataFrame, zone: str | None = None) -> Chart:
+def predicted_against_observed(density: pd.DataFrame, zone: str | None = None) -> go.Figure:
     rows = density if zone is None else density[density["fold"] == zone]
     width = density["width"].iloc[0]
     counts = rows.pivot_table("rows", "predicted", "observed", "sum")
@@ -52,8 +51,7 @@ def predicted_against_observed(density: pd.DataFrame, zone: str | None = None) -
     reach = [min(first - width, 0), (cumulative >= cumulative.iloc[-1] * 0.999).idxmax() + width]
     centres = np.arange(first, reach[1], width)  # empty bins must keep their place
     counts = counts.reindex(index=centres, columns=centres)
-    cells = trace(
-        "heatmap",
+    cells = go.Heatmap(
         x=centres,
         y=centres,
         z=np.log10(counts.to_numpy("float32")),
@@ -74,14 +72,13 @@ def predicted_against_observed(density: pd.DataFrame, zone: str | None = None) -
     )
 
 
-def score_grid(scores: pd.DataFrame, title: str) -> Chart:
+def score_grid(scores: pd.DataFrame, title: str) -> go.Figure:
     """R² by model and fold, with each model's mean. Colour stops at ±1; the numbers do not."""
     table = scores.pivot(index="model", columns="fold", values="r2")
     table = table.loc[scores["model"].unique(), scores["fold"].unique()]
     table["Mean"] = table.mean(axis="columns")
     lowest = table.min(axis=None)
-    cells = trace(
-        "heatmap",
+    cells = go.Heatmap(
         x=table.columns.astype(str),
         y=table.index.map(axis_label),
         z=table.to_numpy(),
@@ -101,10 +98,9 @@ def score_grid(scores: pd.DataFrame, title: str) -> Chart:
 
 def grouped_bars(
     table: pd.DataFrame, by: str, series: list[str], title: str, percent: bool = False
-) -> Chart:
+) -> go.Figure:
     bars = [
-        trace(
-            "bar",
+        go.Bar(
             x=table[by],
             y=table[name],
             name="Mean R² of zones" if name == "r2" else column(name).label,
@@ -126,19 +122,18 @@ def grouped_bars(
         title,
         y="" if percent else "R²",
         yaxis_tickformat=".0%" if percent else "",
-        margin_t=50,
     )
 
 
-def coverage(covered: pd.DataFrame, level: float) -> Chart:
+def coverage(covered: pd.DataFrame, level: float) -> go.Figure:
     """From a zone × calibration table, with a line at the share that the intervals promise."""
     title = f"Share of held-out rows inside their {level:.0%} interval, by calibration"
     promise = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": level, "y1": level}
     bars = grouped_bars(covered.reset_index(), "fold", list(covered), title, percent=True)
-    return bars.with_layout(shapes=[promise | {"line": {"color": colours.GREY, "dash": "dash"}}])
+    return bars.update_layout(shapes=[promise | {"line": {"color": colours.GREY, "dash": "dash"}}])
 
 
-def rank_against_rank(countries: pd.DataFrame, spearman: float) -> Chart:
+def rank_against_rank(countries: pd.DataFrame, spearman: float) -> go.Figure:
     shift = (countries["true_rank"] - countries["model_rank"]).abs()
     dots = labelled_dots(
         countries["true_rank"],
@@ -157,11 +152,10 @@ def rank_against_rank(countries: pd.DataFrame, spearman: float) -> Chart:
     )
 
 
-def zone_overlap(overlap: pd.DataFrame) -> Chart:
+def zone_overlap(overlap: pd.DataFrame) -> go.Figure:
     shares = overlap["places"] / overlap.groupby("latitude")["places"].transform("sum")
     bars = [
-        trace(
-            "bar",
+        go.Bar(
             x=shares[rows.index],
             y=rows["latitude"].astype(str),
             name=group,

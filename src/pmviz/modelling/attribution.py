@@ -81,3 +81,8 @@ def partial_dependence(
             pd.DataFrame({"feature": feature, "value": steps, "predicted": predicted.mean(axis=1)})
         )
     return pd.concat(curves).drop_duplicates(["feature", "value"])
+
+
+def over_zones(shares: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """Both kinds of share, as means over the held-out zones."""
+    return shares.groupby(by, as_index=False)[["share", "net_share"]].mean()

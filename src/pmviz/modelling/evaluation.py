@@ -18,12 +18,25 @@ R = TypeVar("R")
 
 
 @dataclass(frozen=True)
+class Trial:
+    """One model on one split. `learner(seed)` makes the model, which sees no test row."""
+
+    learner: Callable[[int], Any]
+    features: pd.DataFrame
+    split: Split
+    fold: str = ""
+    seed: int = 0
+    name: str = ""  # of the model, where several are compared
+
+
+@dataclass(frozen=True)
 class Fit:
     fold: str
     seed: int
     model: Any
     test: np.ndarray
     predicted: np.ndarray
+    name: str = ""
 
 
 def in_parallel(function: Callable[[T], R], items: Iterable[T], text: str) -> list[R]:
@@ -43,27 +56,39 @@ def at_most(count: int, rows: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
     return rows.sample(min(count, len(rows)), random_state=seed)
 
 
+def fit_each(
+    trials: Iterable[Trial], target: pd.Series, text: str, *, keep_models: bool = True
+) -> list[Fit]:
+    """Fit every trial on its training rows, and predict its held-out rows."""
+
+    def fit(trial: Trial) -> Fit:
+        (train, test), features = trial.split, trial.features
+        model = trial.learner(trial.seed).fit(features.iloc[train], target.iloc[train])
+        predicted = np.asarray(model.predict(features.iloc[test]))
+        kept = model if keep_models else None
+        return Fit(trial.fold, trial.seed, kept, test, predicted, trial.name)
+
+    return in_parallel(fit, trials, text)
+
+
 def cross_validate(
     learner: Callable[[int], Any],
     features: pd.DataFrame,
     target: pd.Series,
     folds: Mapping[str, Split],
     seeds: Iterable[int] = (0,),
+    text: str = "Fitting folds",
 ) -> list[Fit]:
-    """A fit for each seed and fold. `learner(seed)` makes a model, which sees no test row."""
-
-    def fit(task: tuple[int, str]) -> Fit:
-        seed, fold = task
-        train, test = folds[fold]
-        model = learner(seed).fit(features.iloc[train], target.iloc[train])
-        return Fit(fold, seed, model, test, np.asarray(model.predict(features.iloc[test])))
-
-    return in_parallel(fit, [(seed, fold) for seed in seeds for fold in folds], "Fitting folds")
+    """A fit of one learner for each seed and fold."""
+    trials = [Trial(learner, features, folds[fold], fold, seed) for seed in seeds for fold in folds]
+    return fit_each(trials, target, text)
 
 
 def predictions(rows: pd.DataFrame, fits: Iterable[Fit]) -> pd.DataFrame:
-    """The held-out rows of every fit, with `fold`, `seed` and `predicted`."""
+    """The held-out rows of every fit, with `fold`, `seed`, `model` and `predicted`."""
     return pd.concat(
-        rows.iloc[fit.test].assign(fold=fit.fold, seed=fit.seed, predicted=fit.predicted)
+        rows.iloc[fit.test].assign(
+            fold=fit.fold, seed=fit.seed, model=fit.name, predicted=fit.predicted
+        )
         for fit in fits
     )

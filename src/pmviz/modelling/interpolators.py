@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from pmviz.data import grids
+from pmviz.data import grids, inverse_distance
 
 NEIGHBOURS = 8
 MOST_CENTRES = 2000
@@ -48,8 +48,7 @@ class InverseDistance(_ByPlace):
         from scipy.spatial import KDTree
 
         chords, nearest = KDTree(places).query(wanted, np.arange(min(NEIGHBOURS, len(places))) + 1)
-        weights = (2 * np.arcsin((chords / 2).clip(1e-9, 1))) ** -2
-        return (weights * values[nearest]).sum(axis=1) / weights.sum(axis=1)
+        return inverse_distance.of_nearest(grids.arc_km(chords), values[nearest], NEIGHBOURS)
 
 
 class ThinPlate(_ByPlace):

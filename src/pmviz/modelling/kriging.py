@@ -13,8 +13,8 @@ from pmviz.data import grids
 from pmviz.modelling.neighbours import distances
 
 
-def _spherical(km: np.ndarray, nugget: float, sill: float, reach: float) -> np.ndarray:
-    ratio = np.minimum(km / reach, 1)
+def _spherical(km: np.ndarray, nugget: float, sill: float, range_km: float) -> np.ndarray:
+    ratio = np.minimum(km / range_km, 1)
     return np.where(km > 0, nugget + sill * (1.5 * ratio - 0.5 * ratio**3), 0)
 
 

@@ -9,6 +9,7 @@ from pmviz.modelling.splitters import Split
 
 if TYPE_CHECKING:
     import lightgbm
+    import pandas as pd
 
 LIMITS = {
     "trees": (10, 1000),
@@ -127,6 +128,11 @@ LEARNERS: dict[str, Callable[[int], Any]] = {
     "Linear regression": linear,
     "GAM": gam,
 }
+
+
+def numbered(features: "pd.DataFrame") -> "pd.DataFrame":
+    """The same columns under numbers: LightGBM refuses a name with a comma in it."""
+    return features.set_axis(range(features.shape[1]), axis="columns")
 
 
 def load_lightgbm(text: str) -> "lightgbm.Booster":

@@ -10,12 +10,15 @@ from sklearn.base import BaseEstimator, RegressorMixin
 
 from pmviz.data import grids
 from pmviz.modelling import learners, path_forest
-from pmviz.modelling.learners import Boosting
+from pmviz.modelling.local_settings import (
+    BOOSTING,
+    FOREST_TREES,
+    LOCAL_SAMPLES,
+    NEAREST_SITES,
+    PAST_DAYS,
+    SIMILAR_SAMPLES,
+)
 from pmviz.modelling.neighbours import PLACE_AND_DAY
-
-NEAREST_SITES, PAST_DAYS, LOCAL_SAMPLES, SIMILAR_SAMPLES = 40, 8, 150, 3
-TREES = 50
-_SMALL = Boosting(trees=40, depth=4, rate=0.15, leaves=8, least_leaf=3)
 
 
 class LocalTrees(RegressorMixin, BaseEstimator):
@@ -98,14 +101,14 @@ class LocalTrees(RegressorMixin, BaseEstimator):
     def _one(
         self, x: np.ndarray, y: np.ndarray, weights: np.ndarray, target: np.ndarray
     ) -> tuple[float, Any]:
-        if self.learner == "forest" or len(y) < 2 * _SMALL.least_leaf:
-            return path_forest.predict(x, y, weights, target, TREES, self.seed)
+        if self.learner == "forest" or len(y) < 2 * BOOSTING.least_leaf:
+            return path_forest.predict(x, y, weights, target, FOREST_TREES, self.seed)
         if self.learner == "lightgbm":
             model = learners.lightgbm_regressor(
-                _SMALL, self.seed, importance_type="gain", min_data_in_bin=1
+                BOOSTING, self.seed, importance_type="gain", min_data_in_bin=1
             )
         else:
-            model = learners.xgboost_regressor(_SMALL, self.seed)
+            model = learners.xgboost_regressor(BOOSTING, self.seed)
             model.set_params(min_child_weight=0.5, max_bin=32)
         booster = model.fit(x, y, sample_weight=weights)
         predictor = booster.booster_ if self.learner == "lightgbm" else booster

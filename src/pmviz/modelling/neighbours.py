@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pmviz.data import grids
+from pmviz.data import grids, inverse_distance
 from pmviz.modelling.interpolators import NEIGHBOURS
 
 PLACE_AND_DAY = ["lat", "lon", "day"]
@@ -51,9 +51,5 @@ def same_day(
         values = np.full((len(days), len(sites)), np.nan)
         values[days.get_indexer(known["day"]), site] = known[name]
         near = values[days.get_indexer(wanted["day"])[:, None], order[place]]
-        used = ~np.isnan(near) & np.isfinite(km)
-        used &= used.cumsum(axis=1) <= NEIGHBOURS
-        weights = np.where(used, km.clip(min=0.1) ** -2, 0)
-        with np.errstate(invalid="ignore"):
-            found[name] = (weights * np.nan_to_num(near)).sum(axis=1) / weights.sum(axis=1)
+        found[name] = inverse_distance.of_nearest(km, near, NEIGHBOURS)
     return pd.DataFrame(found, wanted.index).assign(nearest_km=km[:, 0].clip(max=20_000))

@@ -7,7 +7,7 @@ goes, and gives that target the same prediction.
 import numba
 import numpy as np
 
-LEAST_LEAF = 2
+from pmviz.modelling.local_settings import FOREST_LEAST_LEAF
 
 
 @numba.njit(cache=True, nogil=True)
@@ -68,12 +68,14 @@ def _best_split(
     for step in range(len(order)):
         feature = (first + step) % len(order)
         left_weight = left_sum = 0.0
-        for position in range(size - LEAST_LEAF):
+        for position in range(size - FOREST_LEAST_LEAF):
             sample, following = order[feature, position], order[feature, position + 1]
             left_weight += weight[sample]
             left_sum += weight[sample] * y[sample]
             right_weight = whole_weight - left_weight
-            splits = position + 1 >= LEAST_LEAF and x[sample, feature] < x[following, feature]
+            splits = (
+                position + 1 >= FOREST_LEAST_LEAF and x[sample, feature] < x[following, feature]
+            )
             if splits and right_weight > 1e-9 * whole_weight:
                 gap = left_sum / left_weight - (whole_sum - left_sum) / right_weight
                 gain = gap * gap * left_weight * right_weight / whole_weight

@@ -4,7 +4,7 @@ import numpy as np
 import xarray as xr
 
 from pmviz.data import grids
-from pmviz.data.periods import MONTH_DAYS
+from pmviz.vocabulary.months import MONTH_DAYS
 
 # Standard deviations of the Gaussian smoothing, in degrees.
 PEOPLE_SCALES = {"people_near": 0.25, "people_around": 1.0, "people_far": 4.0}

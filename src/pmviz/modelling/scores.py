@@ -107,7 +107,7 @@ def forecast_scores(held_out: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     return scores_by(held_out, keys).join(pd.DataFrame(extra))
 
 
-def likeness(observed: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
+def map_similarity(observed: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
     """Mean pattern correlation and SSIM of two stacks of small maps, each map as one window."""
     x, y = (maps.reshape(len(maps), -1).astype(float) for maps in (observed, predicted))
     whole = np.isfinite(x + y).all(axis=1)

@@ -5,8 +5,12 @@ import pandas as pd
 
 from pmviz.modelling import learners
 
+MOST_CORRELATION, MOST_VIF = 0.8, 10
 
-def uncorrelated(features: pd.DataFrame, target: pd.Series, limit: float = 0.8) -> list[str]:
+
+def uncorrelated(
+    features: pd.DataFrame, target: pd.Series, limit: float = MOST_CORRELATION
+) -> list[str]:
     """Of two features that are correlated above the limit, the more predictive one stays."""
     varying = features.loc[:, features.std() > 0]
     between = varying.corr().abs()
@@ -30,7 +34,7 @@ def variance_inflation(features: pd.DataFrame) -> pd.Series:
     )
 
 
-def independent(features: pd.DataFrame, order: list[str], limit: float = 10) -> list[str]:
+def independent(features: pd.DataFrame, order: list[str], limit: float = MOST_VIF) -> list[str]:
     """Take features in order, passing over any that would push a VIF above the limit."""
     kept: list[str] = []
     for name in order:

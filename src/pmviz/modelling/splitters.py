@@ -86,3 +86,8 @@ def hold_back(steps: range, most: int, earliest: int) -> tuple[range, range]:
     """
     cut = max(steps.stop - most, earliest)
     return range(steps.start, cut), range(cut, steps.stop)
+
+
+def first_and_rest(first: int, count: int) -> Split:
+    """Of `count` rows, train on the `first` ones and score the rest."""
+    return np.arange(first), np.arange(first, count)

@@ -3,30 +3,32 @@
 from pathlib import Path
 
 from pmviz import environment
-from pmviz.exposure.indices import DEFAULT_THRESHOLD
-from pmviz.store.layers import Layer, Store
-from pmviz.studies.ablation import Ablation
-from pmviz.studies.agreement import Agreement
-from pmviz.studies.base import Study, about, run
-from pmviz.studies.explanations import Dominance, Explanations, SecondOpinion
-from pmviz.studies.exposure import Exposure
-from pmviz.studies.extremes import Extremes
-from pmviz.studies.loco import Loco
-from pmviz.studies.models import Models
+from pmviz.engine.running import compute, manifest_of
+from pmviz.engine.store.layers import Layer, Store
+from pmviz.engine.study import Study
+from pmviz.studies.exposure.agreement import Agreement
+from pmviz.studies.exposure.annual import Exposure
+from pmviz.studies.exposure.extremes import Extremes
+from pmviz.studies.exposure.seasons import Seasons
+from pmviz.studies.exposure.trends import Trends
+from pmviz.studies.exposure.zones import ZoneExposure
 from pmviz.studies.neural.ensemble import Ensemble
 from pmviz.studies.neural.stations import NeuralBias, NeuralForecast
-from pmviz.studies.policy import Policy
-from pmviz.studies.seasons import Seasons
+from pmviz.studies.prepare.tables import TableSummary
 from pmviz.studies.stations import local
 from pmviz.studies.stations.bias import Bias
 from pmviz.studies.stations.drivers import Drivers
 from pmviz.studies.stations.forecast import Forecast
 from pmviz.studies.stations.pollutants import Pollutants
-from pmviz.studies.tables import TableSummary
-from pmviz.studies.trends import Trends
-from pmviz.studies.trust import Applicability, Intervals
-from pmviz.studies.tuning import Tuning, better_transfer
-from pmviz.studies.validation import Validation
+from pmviz.studies.transfer.ablation import Ablation
+from pmviz.studies.transfer.explanations import Dominance, Explanations, SecondOpinion
+from pmviz.studies.transfer.loco import Loco
+from pmviz.studies.transfer.models import Models
+from pmviz.studies.transfer.policy import Policy
+from pmviz.studies.transfer.trust import Applicability, Intervals
+from pmviz.studies.transfer.tuning import Tuning, better_transfer
+from pmviz.studies.transfer.validation import Validation
+from pmviz.vocabulary.metrics import DEFAULT_THRESHOLD
 from pmviz.vocabulary.standards import STANDARDS
 
 
@@ -38,8 +40,9 @@ def studies() -> list[Study]:
     sites, thresholds = ("cities", "europe", "china"), (DEFAULT_THRESHOLD, STANDARDS["who"].daily)
     return [
         Exposure(),
+        ZoneExposure(),
         Agreement(),
-        *map(Trends, ("acag-history", "aqli", "merra2-history")),
+        *map(Trends, ("gbd-history", "acag-history", "aqli", "merra2-history")),
         *map(Seasons, ("cesm-seasons", *sites)),
         *(Extremes(name, threshold) for name in sites for threshold in thresholds if threshold),
         *runs,
@@ -51,6 +54,7 @@ def studies() -> list[Study]:
         local.LocalDay(local.usual("china"), local.SHOWN_DAY),
         *map(Bias, ("bth", "china")),
         Exposure("china-corrected"),
+        ZoneExposure("china-corrected"),
         Pollutants(),
         *(kind(name) for name in ("beijing", "cities", "bth") for kind in (Forecast, Drivers)),
         NeuralForecast(),
@@ -74,7 +78,7 @@ def build(root: Path = environment.APP_ROOT, *, only_missing: bool = False) -> l
     built = []
     for study in studies():
         if not (only_missing and shipped.get(study.key)):
-            shipped.put(study.key, run(study, store, fresh=True), about(study))
+            shipped.put(study.key, compute(study, store), manifest_of(study))
             built.append(study.key)
     shipped.keep_only({study.key for study in studies()})
     return built

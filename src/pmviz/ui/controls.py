@@ -6,16 +6,16 @@ from itertools import chain
 import pandas as pd
 import streamlit as st
 
-from pmviz.data import catalogue, library
+from pmviz.data import catalogue, defaults, library
 from pmviz.data.catalogue import Dataset
-from pmviz.exposure.rankings import Selection
-from pmviz.studies import rankings
-from pmviz.studies.exposure import Published
-from pmviz.ui import link, work
+from pmviz.data.defaults import SourceYear
+from pmviz.exposure.rankings import Ranking
+from pmviz.exposure.selection import Selection
+from pmviz.ui import link, visitor
 from pmviz.vocabulary.groups import INCOME_GROUPS
 from pmviz.vocabulary.standards import STANDARDS, Standard
 
-WORLD = "world"
+WHOLE_WORLD = "world"
 
 
 def standard() -> Standard:
@@ -39,10 +39,44 @@ def dataset(
     return every[link.choice(label, offered, key, default, pinned=True, help=why)]
 
 
-def ranking_default() -> str:
-    """The provider's latest year if its pack is here or comes quickly; else the shipped grid."""
-    find = work.stored if "dataset" in st.query_params else work.soon
-    return rankings.LATEST if find(Published(rankings.LATEST)) else rankings.OWN_GRID
+def source() -> SourceYear:
+    """The source and year that follow the visitor across Overview, Map, Countries and Profile."""
+    default = defaults.source()
+    needs = "whole countries or your own sites"
+    chosen = dataset(
+        lambda about: about.kind != "sites" or about.is_imported,
+        default.name,
+        needs,
+        label="Source",
+    )
+    link.reset_on_change("year", chosen.name, unless=chosen.periods)
+    givers = dict.fromkeys(chosen.periods, chosen)
+    if chosen.name in (default.name, defaults.GRID):
+        givers = defaults.years(chosen)
+    labels = {
+        year: giver.periods[year].label + ("" if giver == chosen else f", from {giver.title}")
+        for year, giver in reversed(givers.items())
+    }
+    picked = link.choice("Year", labels, "year", chosen.year(None), pinned=True)
+    if chosen != default and not (visitor.is_served() or defaults.shortcoming(chosen)):
+        explanation = "Every page and command then opens on it."
+        st.button("Make it the default", help=explanation, on_click=_use, args=[chosen.name])
+    return defaults.for_year(chosen, picked)
+
+
+def _use(name: str) -> None:
+    defaults.use(name)
+
+
+def source_or(suits: Callable[[Dataset], bool], otherwise: str) -> str:
+    """For a page with a dataset of its own: the visitor's source if it suits, or else another."""
+    chosen = catalogue.datasets().get(link.followed("source", "dataset") or defaults.name())
+    return chosen.name if chosen and suits(chosen) else otherwise
+
+
+def year(about: Dataset) -> SourceYear:
+    labels = {year: period.label for year, period in reversed(about.periods.items())}
+    return SourceYear(about, link.choice("Year", labels, "year", pinned=True))
 
 
 def own_places(about: Dataset) -> tuple[str, str]:
@@ -53,24 +87,16 @@ def own_places(about: Dataset) -> tuple[str, str]:
         ("population", "People", "GPW, 2020"),
     ]:
         names = [n for n, entry in library.entries().items() if entry.manifest["kind"] == kind]
-        offered = names and about.kind == "grid" and about.world == catalogue.EARTH
-        chosen.append(
-            link.choice(label, {"": usual} | {n: n for n in names}, f"own_{kind}")
-            if offered
-            else ""
-        )
+        if names and about.kind == "grid" and about.world == catalogue.EARTH:
+            chosen.append(link.choice(label, {"": usual} | {n: n for n in names}, f"own_{kind}"))
+        else:
+            link.not_applicable(label, f"own_{kind}")
+            chosen.append("")
     return chosen[0], chosen[1]
 
 
-def year(about: Dataset) -> int:
-    years = list(about.periods)[::-1]
-    if len(years) == 1:
-        link.write("year", None)
-        return years[0]
-    return link.choice("Year", years, "year", pinned=True)
-
-
-def selection(places: pd.DataFrame, by_size: bool = True) -> Selection:
+def selection(everyone: Ranking, by_size: bool = True) -> Selection:
+    places = everyone.figures
     groups = {group: group.removesuffix(" income") for group in INCOME_GROUPS}
     income = link.choices(
         "Income group", groups, "income", widget=st.pills, selection_mode="multi", wrap=True
@@ -79,12 +105,12 @@ def selection(places: pd.DataFrame, by_size: bool = True) -> Selection:
     sizes = {0: "Any"} | {10**power: f"{10**power:,} or more" for power in (5, 6, 7)}
     least = link.choice("Population", sizes, "population") if by_size else 0
     latest_year = places["latest_income_year"].iloc[0]
-    latest = latest_year != places["income_year"].iloc[0] and link.toggle(
+    latest = latest_year != everyone.income_year and link.toggle(
         f"Income groups of {latest_year}",
         "latest",
         help="By default a country is in the group that it had in the year of the data.",
     )
-    return Selection(income, regions, least, bool(latest))
+    return Selection(income, regions, least_population=least, latest_income=bool(latest))
 
 
 def _regions(places: pd.DataFrame) -> list[str]:
@@ -92,22 +118,16 @@ def _regions(places: pd.DataFrame) -> list[str]:
     return list(dict.fromkeys(chain(*names)))
 
 
-def country_names(countries: pd.DataFrame) -> dict[str, str]:
-    return dict(
-        sorted(
-            zip(countries["code"].to_list(), countries["name"].to_list(), strict=True),
-            key=lambda pair: pair[1],
-        )
-    )
-
-
-def area(countries: pd.DataFrame) -> str | None:
-    """A country's code or a UN region's name; None for the whole world."""
-    offered = {WORLD: "Whole world"} | {name: name for name in _regions(countries)}
+def area(everyone: Ranking) -> Selection:
+    """The whole world, a UN region or a country."""
+    regions = _regions(everyone.figures)
+    offered = {WHOLE_WORLD: "Whole world"} | {name: name for name in regions}
     chosen = link.choice(
-        "Zoom to a region or country", offered | country_names(countries), "country"
+        "Zoom to a region or country", offered | everyone.country_names, "country", insist=True
     )
-    return None if chosen == WORLD else chosen
+    if chosen == WHOLE_WORLD:
+        return Selection()
+    return Selection(regions=(chosen,)) if chosen in regions else Selection(countries=(chosen,))
 
 
 def place(default: tuple[float, float] | None = None) -> tuple[float, float] | None:

@@ -9,8 +9,8 @@ import pandas as pd
 import streamlit as st
 import xarray as xr
 
-from pmviz.data.provenance import Provenance
 from pmviz.export import rasters, tables
+from pmviz.text.provenance import Provenance
 from pmviz.ui import browser
 
 Files = Mapping[str, Callable[[], bytes]]  # by suffix
@@ -24,15 +24,12 @@ _KINDS = {
 }
 
 
-def table_files(rows: Callable[[], pd.DataFrame], name: str, provenance: Provenance) -> Files:
-    return {
-        "csv": lambda: tables.to_csv(tables.with_source(rows(), provenance)),
-        "xlsx": lambda: tables.to_excel({name[:31]: rows()}, provenance),
-    }
-
-
 def table(rows: pd.DataFrame, name: str, provenance: Provenance, label: str = "") -> None:
-    buttons(table_files(lambda: rows, name, provenance), name, provenance, label)
+    files: Files = {
+        "csv": lambda: tables.to_csv(tables.with_source(rows, provenance)),
+        "xlsx": lambda: tables.to_excel({name[:31]: rows}, provenance),
+    }
+    buttons(files, name, provenance, label)
 
 
 def grid(field: Callable[[], xr.DataArray], name: str, provenance: Provenance) -> None:

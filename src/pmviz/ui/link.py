@@ -1,30 +1,52 @@
 """Controls whose values live in the address bar, so that every view is a link.
 
 Streamlit's own binding stores the label and ignores a value that it does not know. These store
-a stable code, and say when a link asks for something that is not there.
+a stable code, and stop the page when a link asks for something that is not there.
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
 
+from pmviz.errors import PmvizError
+
 T = TypeVar("T")
 
-# These follow the visitor from page to page; the last two only between the pages about a run.
-SHARED = ("standard", "country")
-_SHARED_BY_RUNS, _RUN_PAGES = ("run", "dataset"), ("Climate transfer", "Explanations")
+# Settings that follow the visitor from page to page: everywhere, or within a group of pages.
+_EVERYWHERE = ("standard", "country")
+_GROUPS = {
+    "source": (("Overview", "Map", "Countries", "Profile"), ("dataset", "year")),
+    "run": (("Climate transfer", "Explanations"), ("dataset", "run")),
+}
+
+
+class LinkError(PmvizError):
+    """The address asks for something that is not here. Nothing else may be shown in its place."""
+
+    def __init__(self, message: str, remedy: Mapping[str, Sequence[str]]) -> None:
+        super().__init__(message)
+        self.remedy = remedy  # what the address must hold instead, by key
+
+    def go_on(self) -> None:
+        """As a callback: take what is missing out of the address."""
+        for key, kept in self.remedy.items():
+            write(key, list(kept))
+            st.session_state.get("followed", {}).pop(_memory(key), None)
+        touch()
 
 
 def enter(page: str) -> None:
     """Called first in every run. A page that is reached from the menu is as it was left."""
     arrived = st.session_state.get("page") != page
     st.session_state["page"] = page
-    if arrived and not st.query_params:
-        st.query_params.update({k: v for k, v in _address().items() if v and not _follows(k)})
     if arrived:
+        left = {k: v for k, v in _address().items() if v and not _memory(k)}
         _address().clear()
+        if not st.query_params:
+            _address().update(left)
+            st.query_params.update(left)
     st.session_state["by_control"] = st.session_state.pop("touched", False)
 
 
@@ -33,13 +55,32 @@ def _address() -> dict[str, list[str]]:
     return st.session_state.setdefault(_state_key("the address"), {})
 
 
-def _follows(key: str) -> bool:
-    return key in SHARED or (key in _SHARED_BY_RUNS and st.session_state.get("page") in _RUN_PAGES)
+def _memory(key: str) -> tuple[str, str] | None:
+    """Where a setting that follows the visitor is kept; None if it stays on this page."""
+    for group, (pages, keys) in _GROUPS.items():
+        if key in keys and st.session_state.get("page") in pages:
+            return group, key
+    return ("all", key) if key in _EVERYWHERE else None
+
+
+def followed(group: str, key: str) -> Any:
+    """What the visitor last chose on a group's pages, if anything."""
+    return st.session_state.get("followed", {}).get((group, key))
+
+
+def source_settings() -> dict[str, str]:
+    """The source and year that the visitor has chosen, as an address holds them."""
+    chosen = {key: followed("source", key) for key in _GROUPS["source"][1]}
+    return {key: str(value) for key, value in chosen.items() if value}
 
 
 def touch() -> None:
     """Mark this run as caused by a control, and not by the browser's Back button."""
     st.session_state["touched"] = True
+
+
+def by_control() -> bool:
+    return bool(st.session_state.get("by_control"))
 
 
 def _state_key(key: str) -> str:
@@ -52,12 +93,19 @@ def set_value(key: str, value: Any) -> None:
     touch()
 
 
-def reset_on_change(key: str, subject: object) -> None:
-    """Return a control to its default when another control has changed what it applies to."""
+def reset(key: str) -> None:
+    """Return a control that is not yet drawn to its default."""
+    st.session_state.pop(_state_key(key), None)
+    st.session_state.get("followed", {}).pop(_memory(key), None)
+    write(key, None)
+
+
+def reset_on_change(key: str, subject: object, unless: Collection[object] = ()) -> None:
+    """Reset a control when another has changed what it applies to. Values in `unless` stay."""
     memory = _state_key(f"the subject of {key}")
-    if st.session_state.get("by_control") and st.session_state.get(memory, subject) != subject:
-        st.session_state.pop(_state_key(key), None)
-        write(key, None)
+    changed = by_control() and st.session_state.get(memory, subject) != subject
+    if changed and st.session_state.get(_state_key(key)) not in unless:
+        reset(key)
     st.session_state[memory] = subject
 
 
@@ -66,46 +114,83 @@ def plain(text: str) -> str:
     return "`" + " ".join(text.replace("`", "'").split())[:80] + "`"
 
 
+def _is_from_outside(key: str) -> bool:
+    """Whether the address holds a value that no control of this page put there."""
+    asked = st.query_params.get_all(key)
+    return bool(asked) and asked != _address().get(key)
+
+
+def _not_offered(label: str, key: str, missing: Sequence[str]) -> LinkError:
+    st.session_state.pop(_state_key(key), None)  # so that the next run reads the address again
+    kept = [text for text in st.query_params.get_all(key) if text not in missing]
+    asked = plain(", ".join(missing))
+    return LinkError(f"{label}: this view asks for {asked}, which is not offered.", {key: kept})
+
+
+def not_applicable(label: str, key: str) -> None:
+    """In place of a control that these data have no use for. A link that sets it is not ignored."""
+    if _is_from_outside(key):
+        raise _not_offered(label, key, st.query_params.get_all(key))
+    write(key, None)
+
+
 def _bound(
     label: str,
     key: str,
-    default: T,
-    parse: Callable[[list[str]], T],
-    allowed: Callable[[T], bool],
-    widget: Callable[[str], T],
+    default: list[T],
+    parse: Callable[[str], T],
+    widget: Callable[[str], Any],
+    *,
+    many: bool = False,
     pinned: bool = False,
-) -> T:
-    state, shared = _state_key(key), st.session_state.setdefault("shared", {})
-    follows = _follows(key)
-    value = st.session_state.get(state, shared.get(key, default) if follows else default)
-    asked = st.query_params.get_all(key)
+    insist: bool = False,
+) -> list[T]:
+    """The values of a control. `parse` raises ValueError for a text that is not offered."""
+    state, memory, asked = _state_key(key), _memory(key), st.query_params.get_all(key)
+    remembered = st.session_state.setdefault("followed", {})
     # An address that changed while no control did is the browser's Back or Forward button.
     went_back = state in st.session_state and asked != _address().get(key, asked)
-    went_back = went_back and not st.session_state.get("by_control")
-    if went_back and not asked:
-        value, pinned = default, False
-    elif asked and (went_back or state not in st.session_state):
+    went_back = went_back and not by_control()
+    strict = insist
+    if went_back or (asked and state not in st.session_state):
+        texts, strict = asked, insist or _is_from_outside(key)
+        pinned = pinned and bool(asked)
+    elif state in st.session_state:
+        texts = _texts(st.session_state[state])
+    else:
+        texts, strict = _texts(remembered.get(memory)), False
+    values, missing = _parsed(texts if many else texts[-1:], parse)
+    if missing and strict:
+        raise _not_offered(label, key, missing)
+    values = values or default
+    st.session_state[state] = values if many else next(iter(values), None)
+    shown = widget(state)
+    values = list(shown) if many else [] if shown is None else [shown]
+    if memory and texts and not missing:
+        remembered[memory] = shown
+    write(key, values if pinned or values != default else None)
+    return values
+
+
+def _texts(value: Any) -> list[str]:
+    values = [] if value is None else value if isinstance(value, list | tuple) else [value]
+    return [str(item) for item in values]
+
+
+def _parsed(texts: list[str], parse: Callable[[str], T]) -> tuple[list[T], list[str]]:
+    """The values that are offered, each once, and the texts that are not."""
+    values, missing = [], []
+    for text in texts:
         try:
-            value = parse(asked)
-            if not allowed(value):
-                raise ValueError
+            values.append(parse(text))
         except ValueError:
-            st.warning(
-                f"{label}: the link asks for {plain(', '.join(asked))}, which is not offered."
-            )
-    st.session_state[state] = value if allowed(value) else default
-    value = widget(state)
-    if follows:
-        shared[key] = value
-    write(key, value if pinned or value != default else None)
-    return value
+            missing.append(text)
+    return list(dict.fromkeys(values)), missing
 
 
 def write(key: str, value: Any) -> None:
     """Put a value, or several, in the address; None takes it out."""
-    values = [] if value is None else value if isinstance(value, list | tuple) else [value]
-    texts = [str(item) for item in values]
-    _address()[key] = texts
+    _address()[key] = texts = _texts(value)
     if texts != st.query_params.get_all(key):
         if texts:
             st.query_params[key] = texts
@@ -117,8 +202,11 @@ def _labelled(options: Mapping[T, str] | Sequence[T]) -> Mapping[T, str]:
     return options if isinstance(options, Mapping) else {item: str(item) for item in options}
 
 
-def _option(options: Mapping[T, str], text: str) -> T:
-    return list(options)[[str(option).casefold() for option in options].index(text.casefold())]
+def _option(options: Collection[T], text: str) -> T:
+    spellings = [str(option) for option in options]
+    if text not in spellings:
+        spellings, text = [spelling.casefold() for spelling in spellings], text.casefold()
+    return list(options)[spellings.index(text)]
 
 
 def choice(
@@ -129,21 +217,26 @@ def choice(
     *,
     widget: Callable[..., Any] = st.selectbox,
     pinned: bool = False,
+    insist: bool = False,
     **settings: Any,
 ) -> T:
-    """One of the options, by default the first. `pinned` keeps even the default in the link."""
+    """One of the options, by default the first.
+
+    `pinned` keeps even the default in the link. With `insist`, a choice that another control has
+    made impossible stops the page, instead of giving way to the default.
+    """
     labels = _labelled(options)
     return _bound(
         label,
         key,
-        next(iter(labels)) if default is None else default,
-        lambda texts: _option(labels, texts[-1]),
-        lambda value: value in labels,
+        [next(iter(labels)) if default is None else default],
+        lambda text: _option(labels, text),
         lambda state: widget(
             label, list(labels), format_func=labels.get, key=state, on_change=touch, **settings
         ),
-        pinned,
-    )
+        pinned=pinned,
+        insist=insist,
+    )[0]
 
 
 def switch(label: str, options: Mapping[T, str], key: str, default: T | None = None) -> T:
@@ -165,49 +258,50 @@ def choices(
     widget: Callable[..., Any] = st.multiselect,
     **settings: Any,
 ) -> tuple[T, ...]:
+    """Any of the options. When one is no longer offered, the others stay chosen."""
     labels = _labelled(options)
-    chosen: list[T] = _bound(
+    chosen = _bound(
         label,
         key,
         [],
-        lambda texts: list(dict.fromkeys(_option(labels, text) for text in texts)),
-        lambda values: all(value in labels for value in values),
+        lambda text: _option(labels, text),
         lambda state: widget(
             label, list(labels), format_func=labels.get, key=state, on_change=touch, **settings
         ),
+        many=True,
     )
     return tuple(chosen)
+
+
+def leave_out(key: str, value: str) -> None:
+    """Take one value out of a link's list, where asking for it is harmless but means nothing."""
+    asked = st.query_params.get_all(key)
+    if (kept := [text for text in asked if text.casefold() != value.casefold()]) != asked:
+        st.query_params[key] = kept
 
 
 def number(
     label: str, key: str, low: float, high: float, default: float | None, **settings: Any
 ) -> float | None:
-    return _bound(
-        label,
-        key,
-        default,
-        lambda texts: float(texts[-1]),
-        lambda value: (
-            default is None if value is None else math.isfinite(value) and low <= value <= high
-        ),
-        lambda state: st.number_input(
-            label,
-            float(low),
-            float(high),
-            None if default is None else "min",
-            key=state,
-            on_change=touch,
-            **settings,
-        ),
-    )
+    def parse(text: str) -> float:
+        if not (math.isfinite(float(text)) and low <= float(text) <= high):
+            raise ValueError(text)
+        return float(text)
+
+    def widget(state: str) -> float | None:
+        start: Any = None if default is None else "min"
+        return st.number_input(
+            label, float(low), float(high), start, key=state, on_change=touch, **settings
+        )
+
+    return next(iter(_bound(label, key, [] if default is None else [default], parse, widget)), None)
 
 
 def toggle(label: str, key: str, **settings: Any) -> bool:
     return _bound(
         label,
         key,
-        False,
-        lambda texts: _option({True: "", False: ""}, texts[-1]),
-        lambda _: True,
+        [False],
+        lambda text: _option((True, False), text),
         lambda state: st.toggle(label, key=state, on_change=touch, **settings),
-    )
+    )[0]

@@ -12,12 +12,16 @@ import xarray as xr
 
 from pmviz.data import grids, outlines
 from pmviz.data.catalogue import EARTH
+from pmviz.engine.store import ClassMap
+from pmviz.exposure.rankings import Ranking
 from pmviz.figures import colours, hover, images, maps
 from pmviz.figures.colours import Scale
-from pmviz.store import ClassMap
-from pmviz.ui import assets, screen
+from pmviz.studies.exposure.regions import RegionShapes
+from pmviz.ui import assets, screen, work
 from pmviz.vocabulary.groups import BORDER_NOTE
+from pmviz.vocabulary.places import SITE, Basis
 
+MOST_NUMBERED = 20  # regions on a map
 OnClick = Callable[[str, dict[str, Any]], None]  # the layer's id, and the clicked object
 
 
@@ -70,13 +74,15 @@ def show_grid(
     scale: Scale,
     world: str = EARTH,
     sites: list[dict[str, Any]] | None = None,
+    only: Sequence[str] = (),
     **options: Any,
 ) -> None:
-    """A class map between plain land and borders, perhaps with dots on top."""
+    """A class map between land and borders, with any dots on top and all but `only` faded."""
     shapes = countries(world)
     layers = [
         maps.land_layer(shapes, pickable=False),
         image(key, lambda: grid, scale, grid),
+        *([maps.veil_layer(shapes, only)] if only else []),
         maps.border_layer(shapes),
     ]
     if sites:
@@ -92,33 +98,45 @@ def show_sites(key: Hashable, sites: list[dict[str, Any]], scale: Scale, **optio
     show(layers, scale.untextured(), tooltip="{name}\n{value}", grey="", **options)
 
 
-def show_countries(
-    key: Hashable,
-    table: pd.DataFrame,
-    measure: str,
-    scale: Scale,
-    variant: tuple[str, object],
-    world: str = EARTH,
-    chosen: Sequence[str] = (),
-    **options: Any,
-) -> None:
-    """Countries coloured by `measure`, for the rows where `variant`'s column has its value."""
-    by, value = variant
-    shapes = countries(world, (key, measure), lambda: hover.variants(table, by, measure, scale))
-    layers = [maps.land_layer(shapes, (f"shade_{value}", scale)), maps.border_layer(shapes, chosen)]
-    show(layers, scale.untextured(), tooltip=f"{{name}}\n{{value_{value}}}", **options)
+def show_places(shades: pd.DataFrame, scale: Scale, world: str, **options: Any) -> None:
+    """Countries filled by their `shade`, as `hover.places` gives it."""
+    shapes = countries(world, _content_of(shades), lambda: shades)
+    layers = [maps.land_layer(shapes, ("shade", scale)), maps.border_layer(shapes)]
+    show(layers, scale.untextured(), tooltip="{name}\n{value}", **options)
 
 
-def show_regions(
-    key: str,
-    shapes: dict[str, Any],
-    table: pd.DataFrame,
-    numbered: pd.DataFrame,
-    bounds: Sequence[float],
+def show_ranking(ranking: Ranking) -> None:
+    """The listed places of any ranking, coloured by its metric."""
+    if ranking.level is SITE:
+        show_ranked_sites(ranking)
+        return
+    shades, scale = hover.places(ranking.by_member(), ranking.by), colours.scale_of(ranking.by)
+    if ranking.basis is Basis.NEAR_SITES:
+        shades["name"] += f", {ranking.whom} only"
+        scale = scale.titled(f"{scale.title}, for {ranking.whom} only")
+    grey = "Not listed, or too little data"
+    if not ranking.regions:
+        bounds = bounds_of(ranking) or maps.WORLD
+        show_places(shades, scale, ranking.dataset.world, bounds=bounds, grey=grey)
+    elif outlined := work.stored(RegionShapes(ranking.regions)):
+        _show_regions(ranking, outlined.facts, shades, scale, grey)
+
+
+def show_ranked_sites(ranking: Ranking) -> None:
+    sites, scale = ranking.listed, colours.scale_of(ranking.by)
+    key = _content_of(sites[["code", "name", "lat", "lon", ranking.by.name]]), ranking.by.name
+    show_sites(key, hover.sites(sites, ranking.by.name, scale), scale, bounds=maps.around(sites))
+
+
+def _show_regions(
+    ranking: Ranking, outlined: dict[str, Any], shades: pd.DataFrame, scale: Scale, grey: str
 ) -> None:
-    """A user's own regions over the countries, coloured by their mean and marked with ranks."""
-    world, scale = countries(EARTH), colours.CONCENTRATION
-    own = assets.publish(("regions", key), lambda: maps.features(shapes, hover.countries(table)))
+    """A user's own regions over the countries, the first of them marked with their ranks."""
+    world, shapes = countries(EARTH), outlined["shapes"]
+    key = RegionShapes(ranking.regions).key, _content_of(shades)
+    own = assets.publish(key, lambda: maps.features(shapes, shades))
+    first = ranking.listed.dropna(subset="rank").head(MOST_NUMBERED)[["code", "rank"]]
+    numbered = first.merge(pd.DataFrame(shape["properties"] for shape in shapes.values()))
     layers = [
         maps.land_layer(world, pickable=False),
         maps.land_layer(own, ("shade", scale), name="regions"),
@@ -126,8 +144,20 @@ def show_regions(
         maps.border_layer(own, name="region borders"),
         maps.number_layer(numbered),
     ]
-    tooltip = "{name}\n{value}\nPeople: {people}"
-    show(layers, scale, bounds=bounds, tooltip=tooltip, grey="Outside them, or too little data")
+    show(layers, scale, bounds=outlined["bounds"], tooltip="{name}\n{value}", grey=grey)
+
+
+def _content_of(table: pd.DataFrame) -> bytes:
+    return pd.util.hash_pandas_object(table).to_numpy().tobytes()
+
+
+def bounds_of(ranking: Ranking) -> Sequence[float] | None:
+    """The view of a ranking's one country or its regions; None for the whole world."""
+    chosen, world = ranking.selection, ranking.dataset.world
+    if len(chosen.countries) == 1:
+        return maps.focus(chosen.countries[0], world)
+    is_one_area = len(chosen.regions) == 1
+    return maps.focus_on_all(ranking.members, world) if is_one_area else None
 
 
 @st.cache_resource(max_entries=32, show_spinner=False)

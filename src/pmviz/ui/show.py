@@ -1,20 +1,30 @@
 """The parts of every page, in their order: finding, picture, table, method."""
 
+import html
 import re
 import textwrap
-from collections.abc import Sequence
-from dataclasses import replace
 
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
-from pmviz.data.provenance import Provenance, merged_notes
-from pmviz.figures import words
-from pmviz.figures.chart import Chart, escape
-from pmviz.ui import downloads, screen
+from pmviz.figures.chart import escape
+from pmviz.text import words
+from pmviz.text.provenance import Provenance, merged_notes
+from pmviz.ui import downloads, link, screen
 from pmviz.vocabulary.columns import column
 
+_SOURCE_PAGES = ("map", "countries", "profile")
 _WIDTHS = {"rank": 50, "name": 170, "period": 170, "provider": 280, "terms": 280}
+_LEGEND = {
+    "orientation": "h",
+    "traceorder": "normal",
+    "xref": "container",
+    "x": 0,
+    "yref": "container",
+    "y": 1,
+    "yanchor": "top",
+}
 _CHART_BUTTONS = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
 
 
@@ -31,8 +41,7 @@ def message(text: str) -> str:
 
 def finding(sentence: str, provenance: Provenance) -> None:
     st.markdown(
-        "##### "
-        + literal(sentence[0].upper() + sentence[1:]).replace(" µg", "\N{NO-BREAK SPACE}µg"),
+        "##### " + literal(words.capitalised(sentence)).replace(" µg", "\N{NO-BREAK SPACE}µg"),
         anchors=False,
     )
     st.caption(literal(provenance.line))
@@ -42,48 +51,50 @@ def heading(text: str) -> None:
     st.subheader(literal(text), anchor=False)
 
 
-def chart(figure: Chart, provenance: Provenance) -> None:
-    notes = provenance.notes()
-    footer = [provenance.line, f"Method: {notes['Method']}", f"Cite: {notes['Citation']}"]
+def chart(figure: go.Figure, provenance: Provenance) -> None:
+    """Show a figure under its title, which is printed as text so that it can wrap."""
+    notes, title = provenance.notes(), html.unescape(figure.layout.title.text)
+    footer = [
+        provenance.line,
+        provenance.settings_line,
+        f"Method: {notes['Method']}",
+        f"Cite: {notes['Citation']}",
+    ]
     lines = [escape(line) for note in footer for line in textwrap.wrap(note, 175)]
     # chart_image.js prints these on the saved image.
-    figure = figure.with_layout(meta={"title": escape(figure.title), "notes": lines})
+    figure.layout.meta = {"title": escape(title), "notes": lines}
+    figure.layout.title, figure.layout.margin.t, figure.layout.legend = None, 10, _LEGEND
     if screen.is_narrow():
         # Dragging must scroll the page, and a legend takes a line for each entry.
-        entries = len(figure.traces) if figure.layout.get("showlegend", True) else 0
-        height = figure.layout["height"] + 18 * entries
+        entries = 0 if figure.layout.showlegend is False else len(figure.data)
         small = {"tickfont": {"size": 11}}
-        figure = figure.with_layout(
-            dragmode=False, margin_t=28, height=height, xaxis=small, yaxis=small
-        )
+        height = figure.layout.height + 18 * entries
+        figure.update_layout(dragmode=False, margin_t=28, height=height, xaxis=small, yaxis=small)
     with st.container(gap="xxsmall"):
-        st.markdown(f"**{literal(figure.title)}**")
-        st.plotly_chart(figure.plotly(), config=_CHART_BUTTONS, alt=figure.title)
+        st.markdown(f"**{literal(title)}**")
+        st.plotly_chart(figure, config=_CHART_BUTTONS, alt=title)
 
 
-def table(
-    rows: pd.DataFrame, name: str, provenance: Provenance, columns: Sequence[str] | None = None
-) -> None:
-    """A table with its downloads, which hold every column."""
-    grid(rows if columns is None else rows[list(columns)])
+def table(rows: pd.DataFrame, name: str, provenance: Provenance) -> None:
+    """A table, with downloads that hold exactly its rows and columns."""
+    grid(rows, threshold=provenance.threshold)
     downloads.table(rows, name, provenance)
 
 
 def small_table(rows: pd.DataFrame, name: str, provenance: Provenance) -> None:
     """For a narrow column: text wraps instead of scrolling."""
     if screen.is_narrow():  # too narrow even for that
-        grid(rows)
+        grid(rows, threshold=provenance.threshold)
     else:
-        st.table(words.cells(rows).map(literal), hide_index=True, border="horizontal", alt=name)
+        texts = words.cells(rows, provenance.threshold).map(literal)
+        st.table(texts, hide_index=True, border="horizontal", alt=name)
     downloads.table(rows, name, provenance)
 
 
-def grid(rows: pd.DataFrame, every_row: bool = False) -> None:
+def grid(rows: pd.DataFrame, every_row: bool = False, threshold: float | None = None) -> None:
     shown, config = rows.copy(), {}
     for name in rows:
-        spec = column(name)
-        if name == "days_over" and "threshold" in rows:
-            spec = replace(spec, label=f"Days above {rows['threshold'].iloc[0]:g}")
+        spec = column(name, threshold)
         if rows[name].dtype.kind == "M":
             timed = (rows[name] != rows[name].dt.normalize()).any()
             pattern = "YYYY-MM-DD HH:mm" if timed else "YYYY-MM-DD"
@@ -96,7 +107,6 @@ def grid(rows: pd.DataFrame, every_row: bool = False) -> None:
             config[name] = st.column_config.NumberColumn(spec.label, format=pattern)
     st.dataframe(
         shown,
-        column_order=[name for name in rows if name != "threshold"],
         height="content" if every_row else "auto",
         hide_index=True,
         column_config=config,
@@ -111,6 +121,9 @@ def method(*provenances: Provenance) -> None:
 
 
 def link_to(page: str, label: str, **query: str) -> None:
+    """A link to another page. It carries the source, so that it also opens right in a new tab."""
+    if page in _SOURCE_PAGES and "dataset" not in query:
+        query = link.source_settings() | query
     st.page_link(
         f"pages/{page}.py", label=label, icon=":material/arrow_forward:", query_params=query
     )

@@ -11,9 +11,8 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pmviz import environment
-from pmviz.data import library
-from pmviz.store.layers import Layer
-from pmviz.studies.base import Study
+from pmviz.engine.store.layers import Layer
+from pmviz.engine.study import Study
 
 ABANDONED_SECONDS = 24 * 3600
 MOST_COMMON_BYTES = 500_000_000
@@ -49,7 +48,7 @@ def folder() -> Path | None:
 
 def enter() -> None:
     """Let this script run see the visitor's uploads, and nobody else's."""
-    library.visitor.set(folder())
+    environment.visitor.set(folder())
 
 
 def folder_for(study: Study, own: Path | None) -> Path | None:
@@ -57,7 +56,7 @@ def folder_for(study: Study, own: Path | None) -> Path | None:
 
     So a class that opens one link waits for one job, and the owner's store does not grow.
     """
-    return own if own is None or study.uses_uploads else _common()
+    return own if own is None or study.is_upload else _common()
 
 
 def _common() -> Path:

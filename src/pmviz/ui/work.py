@@ -2,21 +2,23 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
-from pmviz.data import download
-from pmviz.jobs import Job, Runner
-from pmviz.store import Result, Store
-from pmviz.store.layers import Layer
-from pmviz.studies import loco
-from pmviz.studies.base import Study, encode, run_encoded
+from pmviz.data import packs
+from pmviz.engine.jobs import Job, Runner
+from pmviz.engine.running import run_encoded
+from pmviz.engine.store import Result, Store
+from pmviz.engine.store.layers import Layer
+from pmviz.engine.study import Get, Study, encode
+from pmviz.errors import PackUnavailableError, PmvizError, UnavailableError
+from pmviz.studies.transfer import loco
 from pmviz.ui import visitor
 from pmviz.ui.show import literal, message
 
 POLL_SECONDS = 0.4
-PATIENCE_SECONDS = 5
 runner = Runner()  # one for all visitors; it starts no process until it has a job
 
 
@@ -37,30 +39,76 @@ def _grids_in_memory(origin: str, _stored: Result) -> Result:
     return _stored
 
 
-def reader() -> Callable[[Study], Result | None]:
-    """`stored`, for this visitor, in a form that also works outside their script's thread."""
-    own = visitor.folder()
-
-    def read(study: Study) -> Result | None:
-        if result := _shipped(study.key):
-            return result
-        if result := Store.open(visitor.folder_for(study, own)).get(study.key):
-            in_memory = _grids_in_memory if result.has_grids else _tables_in_memory
-            return in_memory(str(result.origin), result)
-        return None
-
-    return read
+def _find(study: Study, own: Path | None) -> Result | None:
+    if result := _shipped(study.key):
+        return result
+    if result := Store.open(visitor.folder_for(study, own)).get(study.key):
+        in_memory = _grids_in_memory if result.has_grids else _tables_in_memory
+        return in_memory(str(result.origin), result)
+    return None
 
 
 def stored(study: Study) -> Result | None:
     """The result if it exists already. Its parts are read from disk once for all visitors."""
-    return reader()(study)
+    return _find(study, visitor.folder())
+
+
+def reader() -> Get:
+    """Gives the results that `need` has made ready, outside the visitor's own thread too."""
+    own = visitor.folder()
+
+    def read(study: Study) -> Result:
+        if result := _find(study, own):
+            return result
+        raise UnavailableError("A result that this needs is no longer stored. Reload the page.")
+
+    return read
 
 
 def obstacle(study: Study) -> str | None:
     """Why the study cannot run, when that is known without trying."""
     store = Store.open(visitor.folder_for(study, visitor.folder()))
-    return study.missing_extra() or download.obstacle(*study.missing_packs(store))
+    wanted = {files for files in study.files_to_read(store) if isinstance(files, packs.Pack)}
+    return study.missing_extra() or packs.obstacle(*wanted)
+
+
+class Gatherer:
+    """Gets results for a page that can show its other parts meanwhile, and starts their jobs."""
+
+    def __init__(self) -> None:
+        self._waiting: dict[str, Study] = {}
+        self._failed: dict[str, Study] = {}
+
+    def __call__(self, study: Study) -> Result:
+        job: Job | None = st.session_state.get("jobs", {}).get(study.key)
+        finished = job is not None and job.finished.is_set()
+        if result := stored(study):
+            clear(study.key)
+            return result
+        if reason := obstacle(study):
+            raise PackUnavailableError(reason)
+        if job and job.error and job.is_final:
+            raise PmvizError(job.error)
+        if finished:
+            self._failed[study.key] = study
+            raise UnavailableError("Its data could not be prepared.")
+        if job is None:
+            _submit(study)
+        self._waiting[study.key] = study
+        raise UnavailableError("It is still being worked out.")
+
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self._waiting)
+
+    def show_progress(self, what: str) -> None:
+        """One bar at a time, or else why a job failed and a way to try again."""
+        for key in list(self._waiting)[:1]:
+            _progress(key, what)
+        if self._failed and not self._waiting:
+            job = st.session_state["jobs"][next(iter(self._failed))]
+            st.info(message(job.error or "Cancelled."))
+            st.button("Try again", key=f"retry {what}", on_click=clear, args=list(self._failed))
 
 
 def need(study: Study, what: str) -> Result | None:
@@ -88,7 +136,7 @@ def need(study: Study, what: str) -> Result | None:
 def _submit(study: Study) -> Job:
     visitor.make_room()
     folder = visitor.folder_for(study, visitor.folder())
-    arguments = {"study": encode(study), "visitor": folder and str(folder)}
+    arguments = {"study": encode(study, modules=True), "visitor": folder and str(folder)}
     job = runner.submit(run_encoded, visitor.name(), **arguments)
     st.session_state.setdefault("jobs", {})[study.key] = job
     return job
@@ -97,14 +145,6 @@ def _submit(study: Study) -> Job:
 def is_running(study: Study) -> bool:
     """Whether this visitor has started it, even if it has since failed."""
     return study.key in st.session_state.get("jobs", {})
-
-
-def soon(study: Study) -> Result | None:
-    """The result if it can be had within moments. A visitor waits for it only once."""
-    if not (is_running(study) or stored(study) or obstacle(study)):
-        with st.spinner("Looking for the latest data…"):
-            _submit(study).finished.wait(PATIENCE_SECONDS)
-    return stored(study)
 
 
 def require(study: Study, what: str = "This page") -> Result:
@@ -140,6 +180,11 @@ def outcome(key: str, what: str) -> Job | None:
     else:
         return job
     return None
+
+
+def has_succeeded(key: str) -> bool:
+    job: Job | None = st.session_state.get("jobs", {}).get(key)
+    return bool(job and job.finished.is_set() and not (job.error or job.cancelled))
 
 
 def clear(*keys: str) -> None:

@@ -1,1 +1,1 @@
-"""Variables, zones, standards and groups of countries: one table each."""
+"""Variables, metrics, zones, standards and groups of countries: one table each."""

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from pmviz.vocabulary import metrics
+from pmviz.vocabulary.months import MONTH_NAMES
 from pmviz.vocabulary.variables import POLLUTANTS, UNIT
 
 
@@ -30,17 +32,22 @@ _COLUMNS = {
     "difference": Column(f"Difference ({UNIT})", 1),
     "local_less_global": Column(f"Local error less global ({UNIT})", 1),
     "coverage": Column("People with data", 1, percent=True),
-    "pm25_mean": Column(f"PM2.5 ({UNIT})", 1),
-    "land_mean": Column(f"Mean over land ({UNIT})", 1),
-    "days_over": Column("Days above the threshold", 1),
-    "max_day": Column(f"Highest day ({UNIT})", 1),
-    "p99": Column(f"99th percentile ({UNIT})", 1),
     "threshold": Column(f"Threshold ({UNIT})", 1),
     "days_with_data": Column("Days with data", 0),
     "rank_low": Column("World rank, from"),
     "rank_high": Column("World rank, to"),
+    "rank_range": Column("World rank, by source"),
+    "land_km2": Column("Land with data (km²)", 0),
+    "share_of_days": Column("Days above the threshold", 1, percent=True),
+    "highest_to_mean": Column("Highest day ÷ annual mean", 1),
+    "of_annual_mean": Column("Share of the annual mean", 0, percent=True),
+    "of_national": Column("Share of the national mean", 0, percent=True),
+    "mean_cut": Column("Cut in mean exposure", 1, percent=True),
+    "relative_slope": Column("Change a year", 2, percent=True),
+    "relative_slope_low": Column("95% from", 2, percent=True),
+    "relative_slope_high": Column("95% to", 2, percent=True),
+    "crosses_new_year": Column("Runs into another year"),
     "sources_disagree": Column("Sources disagree sharply"),
-    "slope": Column(f"Trend ({UNIT} a year)", 2),
     "slope_low": Column("Trend, 95% from", 2),
     "slope_high": Column("Trend, 95% to", 2),
     "p": Column("Mann–Kendall p", 3),
@@ -55,6 +62,8 @@ _COLUMNS = {
     "p90": Column(f"Worst tenth, above ({UNIT})", 0),
     "gini": Column("Gini coefficient", 2),
     **{label: Column(label, 1) for label in POLLUTANTS.values()},
+    **{month: Column(month[:3], 1) for month in MONTH_NAMES},
+    "country_name": Column("Country"),
     "fold": Column("Held out"),
     "n": Column("Rows", 0),
     "r2": Column("R²", 2),
@@ -102,13 +111,13 @@ _COLUMNS = {
 _SHORT = {"pm25_mean": UNIT, "rank": "rank"}
 
 
-def column(name: str) -> Column:
+def column(name: str, threshold: float | None = None) -> Column:
+    """A column's heading and format. `threshold` is the daily one, where it is known."""
     measure, of, source = name.partition(": ")
     if of and measure in _SHORT:  # the same measure, from one of several sources
         return replace(column(measure), label=f"{source} ({_SHORT[measure]})")
-    what, above, limit = name.partition("_above_")
-    if above:
-        return Column(f"{what.capitalize()} above {limit} {UNIT}", 1, percent=True)
+    if metric := metrics.find(name, threshold):
+        return Column(metric.heading, metric.digits, metric.unit == metrics.SHARE)
     if name.endswith("_change") and name not in _COLUMNS:
         return Column(f"Change in {column(name.removesuffix('_change')).label}", 2)
     return _COLUMNS.get(name) or Column(name[:1].upper() + name[1:].replace("_", " "))

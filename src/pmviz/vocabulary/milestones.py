@@ -1,37 +1,31 @@
-"""The clean-air policy milestones that the exposure study names."""
+"""The clean-air policies that the exposure study names and that took effect, by country."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
 
-_EU = (
-    "AUT BEL BGR CYP CZE DEU DNK ESP EST FIN FRA GBR GRC HRV HUN IRL ITA LTU LUX LVA MLT NLD POL "
-    "PRT ROU SVK SVN SWE Europe"
-)
+# The European Union's members when each of its measures was adopted.
+_EU_OF_15 = "AUT BEL DEU DNK ESP FIN FRA GBR GRC IRL ITA LUX NLD PRT SWE"
+_EU_OF_27 = f"{_EU_OF_15} BGR CYP CZE EST HUN LTU LVA MLT POL ROU SVK SVN"
 
 
 @dataclass(frozen=True)
 class Milestone:
     year: int
     name: str
-    places: str  # country codes and regions
+    countries: str  # their codes
 
 
 MILESTONES = (
-    Milestone(1970, "US Clean Air Act", "USA Americas"),
-    Milestone(1990, "US Acid Rain Program", "USA Americas"),
-    Milestone(1996, "EU ambient air directive", _EU),
-    Milestone(2001, "EU emission ceilings", _EU),
-    Milestone(2009, "EU clean vehicles directive", _EU),
-    Milestone(2013, "China's action plan", "CHN Asia"),
-    Milestone(2015, "US Clean Power Plan", "USA Americas"),
-    Milestone(2019, "India's clean air programme", "IND Asia"),
+    Milestone(1970, "US Clean Air Act", "USA"),
+    Milestone(1990, "US Acid Rain Program", "USA"),
+    Milestone(1996, "EU ambient air directive", _EU_OF_15),
+    Milestone(2001, "EU emission ceilings", _EU_OF_15),
+    Milestone(2009, "EU clean vehicles directive", _EU_OF_27),
+    Milestone(2013, "China's action plan", "CHN"),
+    Milestone(2019, "India's clean air programme", "IND"),
 )
 
 
-def milestones_for(codes: Collection[str], years: Collection[int]) -> list[Milestone]:
-    """Those within the years that concern any of the places. All concern the world."""
-    return [
-        milestone
-        for milestone in MILESTONES
-        if milestone.year in years and {"World", *milestone.places.split()}.intersection(codes)
-    ]
+def milestones_for(code: str, years: Collection[int]) -> list[Milestone]:
+    """A country's own, within the years. A group of countries has none."""
+    return [m for m in MILESTONES if m.year in years and code in m.countries.split()]

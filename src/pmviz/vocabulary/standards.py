@@ -33,6 +33,7 @@ STANDARDS = {
     "china": Standard("China standard (until February 2026)", 35, 75),
     "china-2026": Standard("China standard (from March 2026)", 30, 60),
 }
+WHO_LIMITS = tuple(s.annual for code, s in STANDARDS.items() if code.startswith("who"))
 ANNUAL_LIMITS = tuple(sorted({standard.annual for standard in STANDARDS.values()}))
 
 # The WHO guideline and interim targets, then two more steps to tell the worst places apart.

@@ -8,17 +8,19 @@ import typer
 from pmviz.cli import terminal
 
 if TYPE_CHECKING:
-    from pmviz.studies.base import Study
+    from pmviz.engine.study import Study
 
 Dataset = Annotated[str, typer.Option(help="See `pmviz datasets`.")]
-Fresh = Annotated[bool, typer.Option("--fresh", help="Compute even if the result is stored.")]
+Fresh = Annotated[
+    bool, typer.Option("--fresh", help="Compute it and the studies beneath, even if stored.")
+]
 Out = Annotated[Path, typer.Option(help="The folder for scores.csv and the other tables.")]
 
 
 def report(study: "Study", fresh: bool, out: Path, scheduler: str | None = None) -> None:
     from pmviz import api
+    from pmviz.engine.jobs import cluster
     from pmviz.export import tables
-    from pmviz.jobs import cluster
 
     with cluster.scheduler(scheduler):
         result = api.run(study, fresh=fresh)

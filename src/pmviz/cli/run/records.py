@@ -10,13 +10,13 @@ from pmviz.cli.run.common import Dataset, Fresh, Out, report
 
 
 def trends(
-    dataset: Dataset = "acag-history",
+    dataset: Dataset = "gbd-history",
     fresh: Fresh = False,
     out: Out = Path("trends"),
     scheduler: terminal.Scheduler = None,
 ) -> None:
     """Slopes, group series and decadal means."""
-    from pmviz.studies.trends import Trends
+    from pmviz.studies.exposure.trends import Trends
 
     report(Trends(dataset), fresh, out, scheduler)
 
@@ -28,7 +28,7 @@ def seasons(
     scheduler: terminal.Scheduler = None,
 ) -> None:
     """Each country's calendar months, and the part due to fires."""
-    from pmviz.studies.seasons import Seasons
+    from pmviz.studies.exposure.seasons import Seasons
 
     report(Seasons(dataset), fresh, out, scheduler)
 
@@ -40,7 +40,7 @@ def extremes(
     out: Out = Path("extremes"),
     scheduler: terminal.Scheduler = None,
 ) -> None:
-    """The four indices, for every country and year."""
-    from pmviz.studies.extremes import Extremes
+    """The daily metrics, for every country and year."""
+    from pmviz.studies.exposure.extremes import Extremes
 
     report(Extremes(dataset, threshold), fresh, out, scheduler)

@@ -93,11 +93,11 @@ def bias(
 def _save_corrected(study: "Bias", name: str, fresh: bool, path: Path) -> None:
     from pmviz import api
     from pmviz.export import rasters
-    from pmviz.studies import model_methods
     from pmviz.studies.stations.bias import CorrectedGrid
+    from pmviz.text import stations as text
 
     field = api.run(CorrectedGrid(**asdict(study)), fresh=fresh).grid("grid")["pm25"]
-    terminal.write(path, rasters.to_netcdf(field, model_methods.stations(study, "bias")))
+    terminal.write(path, rasters.to_netcdf(field, text.of_corrected_grid(study)))
     api.import_files([path], name, nature="modelled", cadence="daily")
     terminal.say(f"Stored as {name}.")
 
@@ -134,11 +134,11 @@ def forecast(
 def _write_issue(study: "Forecast", time: str, out: Path) -> None:
     from pmviz import api
     from pmviz.export import rasters, tables
-    from pmviz.studies import model_methods
     from pmviz.studies.stations.forecast import Issue
+    from pmviz.text import stations as text
 
     issue = api.run(Issue(study, time))
-    provenance = model_methods.stations(study, "forecast").over(f"issued {issue.facts['issued']}")
+    provenance = text.provenance(study).over(f"issued {issue.facts['issued']}")
     table = tables.with_source(issue.table("forecast"), provenance)
     terminal.write(out / "forecast.csv", tables.to_csv(table))
     if "grid" in issue:

@@ -12,17 +12,29 @@ from pmviz.modelling.learners import Boosting
 Features = Annotated[str, typer.Option(help="baseline, extended or regional.")]
 Zones = Annotated[list[str] | None, typer.Option(help="A zone; repeat for more. By default, all.")]
 
-# Each is asked of a LOCO run, so all take its options. By name: the class in `studies`, the help.
+# Each is asked of a LOCO run, so all take its options. By name: the class and the help.
 QUESTIONS = {
     "tuning": ("tuning:Tuning", "LightGBM with nested tuning."),
-    "models": ("models:Models", "Every learner, tuning, a stack, IDW and RBF, with tests."),
+    "models": (
+        "transfer.models:Models",
+        "Every learner, tuning, a stack, IDW and RBF, with tests.",
+    ),
     "ablation": ("ablation:Ablation", "Retrain without each feature group."),
     "validation": ("validation:Validation", "Random, block, climate and temporal folds."),
-    "applicability": ("trust:Applicability", "Who lives outside the area of applicability."),
+    "applicability": (
+        "transfer.trust:Applicability",
+        "Who lives outside the area of applicability.",
+    ),
     "intervals": ("trust:Intervals", "Prediction intervals and their coverage."),
     "policy": ("policy:Policy", "The country ranking from held-out predictions."),
-    "explanations": ("explanations:Explanations", "Feature ranking, beeswarm and dependence."),
-    "shap": ("explanations:SecondOpinion", "XGBoost's SHAP shares, and partial dependence."),
+    "explanations": (
+        "transfer.explanations:Explanations",
+        "Feature ranking, beeswarm and dependence.",
+    ),
+    "shap": (
+        "transfer.explanations:SecondOpinion",
+        "XGBoost's SHAP shares, and partial dependence.",
+    ),
 }
 
 
@@ -50,7 +62,7 @@ def loco(
     ] = None,
 ) -> None:
     """Leave one climate out, with LightGBM and SHAP."""
-    from pmviz.studies.loco import Loco
+    from pmviz.studies.transfer.loco import Loco
 
     study = Loco(
         dataset=dataset,
@@ -64,7 +76,7 @@ def loco(
     )
     name = str(context.info_name)
     if name in QUESTIONS:
-        question = pkgutil.resolve_name(f"pmviz.studies.{QUESTIONS[name][0]}")
+        question = pkgutil.resolve_name(f"pmviz.studies.transfer.{QUESTIONS[name][0]}")
         study = question(study)
     report(study, fresh, out or Path(name))
 
@@ -76,13 +88,13 @@ def transfer(
     out: Out = Path("transfer"),
 ) -> None:
     """Better transfer: regional features, with the loss chosen by nested search."""
-    from pmviz.studies.tuning import better_transfer
+    from pmviz.studies.transfer.tuning import better_transfer
 
     report(better_transfer(dataset, tuple(without or ())), fresh, out)
 
 
 def table(dataset: Dataset = "acag-2021", fresh: Fresh = False, out: Out = Path("table")) -> None:
     """The sample's Kolmogorov–Smirnov check, and how the two kinds of zone overlap."""
-    from pmviz.studies.tables import TableSummary
+    from pmviz.studies.prepare.tables import TableSummary
 
     report(TableSummary(dataset), fresh, out)

@@ -3,18 +3,23 @@
 from pathlib import Path
 
 from pmviz.data.intake import grid_parts
-from pmviz.data.library import Entry, Manifest
+from pmviz.data.library import UNSTATED, Entry, Manifest
 from pmviz.errors import PmvizError
 
 
 def joined(existing: Entry, new: Manifest, draft: Path) -> Manifest:
     """The manifest of both. A year that both have is merged into a new file in `draft`."""
     old, remedy = existing.manifest, "Choose another name, or replace it with --replace."
+    if new["nature"] not in (old["nature"], UNSTATED):
+        raise PmvizError(f"{existing.name} is stored as {old['nature']} data. {remedy}")
+    if old.get("density", False) != new.get("density", False) and new["kind"] == old["kind"]:
+        meaning = "densities" if old["density"] else "counts"
+        raise PmvizError(f"{existing.name} is stored as {meaning}. {remedy}")
     if new["parts"] == old["parts"]:
         return old
     if new["kind"] != old["kind"] or new["kind"] not in ("grid", "population"):
         raise PmvizError(f"{existing.name} exists already. {remedy}")
-    for key in ("cadence", "weather_cadence", "density"):
+    for key in ("cadence", "weather_cadence"):
         if key in old and key in new and old[key] != new[key]:
             raise PmvizError(
                 f"{existing.name} is {old[key]}, and these files are {new[key]}. {remedy}"

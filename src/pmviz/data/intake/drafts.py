@@ -42,7 +42,7 @@ def prepare(paths: list[Path], options: Options, draft: Path, name: str = "") ->
     _note_period(content, report)
     manifest = {
         "kind": kind,
-        "nature": options.nature or "imported",
+        "nature": options.nature or library.UNSTATED,
         "provider": f"The user's own files: {_named(paths)}",
         **content,
         "report": asdict(report),

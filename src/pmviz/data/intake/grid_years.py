@@ -17,8 +17,8 @@ from pmviz.data.intake.grid_parts import PartWriter
 from pmviz.data.intake.grid_variables import Recipe
 from pmviz.data.intake.options import FREQUENCIES, MOST_VALUES_A_YEAR, Options, Report, within_limit
 from pmviz.data.periods import LEAST_COMPLETE
+from pmviz.engine.jobs import cluster
 from pmviz.errors import PmvizError
-from pmviz.jobs import cluster
 
 _BLOCK_VALUES = 16_000_000
 

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from pmviz.data import library
+from pmviz import environment
 from pmviz.data.intake import drafts
 from pmviz.data.intake.options import Options
 
@@ -12,12 +12,12 @@ from pmviz.data.intake.options import Options
 def preview(
     paths: list[str], options: dict[str, Any], draft: str, name: str, visitor: str | None
 ) -> dict[str, list[str]]:
-    library.visitor.set(Path(visitor) if visitor else None)
+    environment.visitor.set(Path(visitor) if visitor else None)
     return drafts.prepare([Path(p) for p in paths], Options(**options), Path(draft), name)["report"]
 
 
 def store(draft: str, name: str, replace_all: bool, visitor: str | None) -> str:
-    library.visitor.set(Path(visitor) if visitor else None)
+    environment.visitor.set(Path(visitor) if visitor else None)
     drafts.confirm(Path(draft), name, replace_all=replace_all)
     shutil.rmtree(draft, ignore_errors=True)
     return name

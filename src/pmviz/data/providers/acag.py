@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from pmviz import progress
+from pmviz.data import defaults
 from pmviz.data.intake.options import Options
 from pmviz.data.providers import plans
 from pmviz.data.providers.buckets import Bucket
@@ -46,6 +47,18 @@ def plan(years: list[int], cadence: str = "annual") -> Plan:
             "download the files and import them."
         )
     return found
+
+
+def adopt_latest() -> None:
+    """Fetch the latest annual grid that ACAG lists, and make it the default source."""
+    plans.require_network("acag")
+    spans = filter(None, map(_NAME.search, BUCKET.listing(f"{VERSION}/")))
+    years = [int(span[1]) for span in spans if (span[2], span[3]) == ("01", "12")]
+    if not years:
+        raise PmvizError("ACAG's bucket lists no annual 0.1° file. Download one, and import it.")
+    latest = plan([max(years)])
+    latest.carry_out()
+    defaults.use(latest.dataset)
 
 
 def _download(year: int, files: dict[str, int], folder: Path) -> list[Path]:

@@ -9,8 +9,9 @@ from typing import Any
 from urllib.parse import quote
 from xml.etree import ElementTree
 
-from pmviz.data.download import TIMEOUTS
+from pmviz.data.packs import TIMEOUTS
 from pmviz.data.providers.plans import InterruptedTransferError, with_retries
+from pmviz.engine.store.files import replace
 from pmviz.errors import PmvizError
 
 
@@ -82,7 +83,7 @@ class Bucket:
                         break
             if partial.stat().st_size != size:
                 raise InterruptedTransferError(f"{target.name} did not arrive at its listed size.")
-            partial.replace(target)
+            replace(partial, target)
 
         target.parent.mkdir(parents=True, exist_ok=True)
         if not (target.exists() and target.stat().st_size == size):

@@ -16,6 +16,7 @@ from pmviz import environment, progress
 from pmviz.data import library
 from pmviz.data.intake import drafts
 from pmviz.data.intake.options import Options
+from pmviz.engine.store.files import replace
 from pmviz.errors import PmvizError
 
 T = TypeVar("T")
@@ -120,7 +121,7 @@ def reduce_to_days(download: Callable[[Path], Path], target: Path) -> Path:
                 parts = drafts.prepare([path], Options(), raw)["parts"]
             except PmvizError as error:
                 raise InterruptedTransferError(str(error)) from error
-            (raw / next(iter(parts.values()))["file"]).replace(target)
+            replace(raw / next(iter(parts.values()))["file"], target)
         finally:
             shutil.rmtree(raw, ignore_errors=True)
 

@@ -6,7 +6,7 @@ import pandas as pd
 import xarray as xr
 
 from pmviz.data import grids
-from pmviz.store import Result
+from pmviz.engine.store import Result
 
 
 def annual_grid(folder: Path) -> Result:

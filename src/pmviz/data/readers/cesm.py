@@ -5,7 +5,7 @@ from pathlib import Path
 import xarray as xr
 
 from pmviz.data import grids
-from pmviz.store import Result
+from pmviz.engine.store import Result
 
 
 def seasons(folder: Path) -> Result:

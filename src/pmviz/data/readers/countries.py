@@ -4,9 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from pmviz.store import Result
+from pmviz.engine.store import Result
 from pmviz.vocabulary.groups import INCOME_BY_CODE
 
+FILES = ("OGHIST.xlsx", "UNSD-en.csv", "population.csv")
 NOT_IN_M49 = pd.DataFrame(
     [("XKX", "Kosovo", "Europe", "Southern Europe")],
     columns=["code", "name", "region", "subregion"],

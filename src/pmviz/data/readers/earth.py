@@ -8,6 +8,11 @@ import xarray as xr
 
 from pmviz.data import grids
 
+PEOPLE = "gpw_v4_population_count_rev11_2020_15_min.tif"
+KOPPEN = "koppen_geiger_0p1.tif"
+ELEVATION = "etopo1-0.5deg.nc.xz"
+NORMALS = "*.mon.ltm*.nc"
+
 
 def _geotiff(path: Path) -> xr.DataArray:
     raster = xr.load_dataarray(path, engine="rasterio")
@@ -16,17 +21,17 @@ def _geotiff(path: Path) -> xr.DataArray:
 
 def people(folder: Path) -> xr.DataArray:
     """People in each 0.25° cell in 2020."""
-    return _geotiff(folder / "gpw_v4_population_count_rev11_2020_15_min.tif").fillna(0)
+    return _geotiff(folder / PEOPLE).fillna(0)
 
 
 def koppen_classes(folder: Path) -> xr.DataArray:
     """Classes 1 to 30, and 0 at sea."""
-    return _geotiff(folder / "koppen_geiger_0p1.tif").fillna(0).astype("uint8")
+    return _geotiff(folder / KOPPEN).fillna(0).astype("uint8")
 
 
 def elevation(folder: Path) -> xr.DataArray:
     """Metres, with the sea floor raised to sea level so that it cannot drag a coast down."""
-    file = xr.load_dataset(lzma.decompress((folder / "etopo1-0.5deg.nc.xz").read_bytes()))
+    file = xr.load_dataset(lzma.decompress((folder / ELEVATION).read_bytes()))
     return grids.normalise(file["topography"]).clip(min=0).astype(float)
 
 

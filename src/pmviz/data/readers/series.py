@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from pmviz.data.country_names import code_of
-from pmviz.store import Result
+from pmviz.data.country_names import code_of, country_codes
+from pmviz.engine.store import Result
 
 
 def _valid(rows: pd.DataFrame) -> pd.DataFrame:
@@ -22,6 +22,13 @@ def acag(folder: Path) -> Result:
         for year, value in enumerate(country["values"], file["year0"])
     ]
     return Result(series=_valid(pd.DataFrame(rows, columns=["code", "year", "pm25"])))
+
+
+def gbd(folder: Path) -> Result:
+    """The World Bank's table, less its aggregates such as "World", which are not countries."""
+    table = pd.read_csv(folder / "en.atm.pm25.mc.m3.csv")
+    rows = table.set_axis(["name", "code", "year", "pm25"], axis="columns").drop(columns="name")
+    return Result(series=_valid(rows[rows["code"].isin(country_codes())]))
 
 
 def aqli(folder: Path) -> Result:

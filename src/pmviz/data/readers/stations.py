@@ -12,7 +12,7 @@ import pandas as pd
 
 from pmviz.data.country_names import code_of
 from pmviz.data.readers import rds
-from pmviz.store import Result
+from pmviz.engine.store import Result
 
 # Where a file's own coordinates are wrong.
 KRASNOYARSK = (56.0, 92.9)

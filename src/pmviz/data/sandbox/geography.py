@@ -8,7 +8,7 @@ import pandas as pd
 import xarray as xr
 
 from pmviz.data import grids
-from pmviz.store import Result
+from pmviz.engine.store import Result
 from pmviz.vocabulary.groups import INCOME_BY_CODE
 
 if TYPE_CHECKING:

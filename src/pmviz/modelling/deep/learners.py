@@ -7,14 +7,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 import torch
-from safetensors.torch import save
 from sklearn.base import BaseEstimator, RegressorMixin
 
 from pmviz.modelling.deep import networks, training
+from pmviz.modelling.deep.settings import BATCH_CELLS, SAMPLED_CELLS
 from pmviz.modelling.windows import Windows
-
-_BATCH_CELLS = 50_000  # a batch holds about this many cells, and at most 32 windows
-_SAMPLED_CELLS = 256
 
 
 class TableNetwork(RegressorMixin, BaseEstimator):
@@ -70,12 +67,12 @@ class FieldNetwork(BaseEstimator):
 
     def fit(self, X: Windows, y: tuple[np.ndarray, np.ndarray]) -> Self:
         """`y` is the issue steps to train on, and the later ones that decide when to stop."""
-        by_cell = getattr(self.build(), "by_cell", False) and X.cells > _SAMPLED_CELLS
+        by_cell = getattr(self.build(), "by_cell", False) and X.cells > SAMPLED_CELLS
 
         def stream(steps: np.ndarray, count: int) -> training.Batches:
             def batches(random: np.random.Generator) -> Iterator[tuple[np.ndarray, np.ndarray]]:
                 for _ in range(count):
-                    cells = random.choice(X.cells, _SAMPLED_CELLS, False) if by_cell else None
+                    cells = random.choice(X.cells, SAMPLED_CELLS, False) if by_cell else None
                     picked = random.choice(steps, 8 if by_cell else _batch_size(X))
                     yield X.inputs(picked, cells), X.changes(picked, cells)
 
@@ -96,9 +93,6 @@ class FieldNetwork(BaseEstimator):
             ]
         return np.concatenate(changes) * X.size
 
-    def weights(self) -> bytes:
-        return save(training.weights_of(self.network_))
-
 
 def _batch_size(windows: Windows) -> int:
-    return int(np.clip(_BATCH_CELLS // windows.cells, 2, 32))
+    return int(np.clip(BATCH_CELLS // windows.cells, 2, 32))

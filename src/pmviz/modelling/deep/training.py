@@ -12,8 +12,8 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from pmviz import progress
-
-RATE, PATIENCE, PLATEAU = 0.001, 4, 2
+from pmviz.engine.store.files import replacing
+from pmviz.modelling.deep.settings import PATIENCE, PLATEAU, RATE
 
 # Given a source of chance, the batches of one epoch: inputs, and targets with NaN for missing.
 Batches = Callable[[np.random.Generator], Iterable[tuple[np.ndarray, np.ndarray]]]
@@ -117,9 +117,8 @@ def _save(
         for group, named in groups.items()
         for name, value in named.items()
     }
-    path.parent.mkdir(parents=True, exist_ok=True)
-    save_file(tensors, path.with_suffix(".draft"), {"curve": json.dumps(curve)})
-    path.with_suffix(".draft").replace(path)
+    with replacing(path) as draft:
+        save_file(tensors, draft, {"curve": json.dumps(curve)})
 
 
 def _resume(

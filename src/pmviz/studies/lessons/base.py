@@ -12,13 +12,13 @@ import xarray as xr
 
 from pmviz.data.catalogue import SANDBOX
 from pmviz.data.sandbox import air, geography
+from pmviz.engine.store import Result
+from pmviz.engine.study import Study
 from pmviz.errors import one_of
 from pmviz.modelling import evaluation, scores, splitters
 from pmviz.modelling.learners import Boosting, lightgbm_regressor
 from pmviz.modelling.splitters import Split
-from pmviz.store import Result
-from pmviz.studies.base import Study
-from pmviz.studies.tables import ModelTable
+from pmviz.studies.prepare.tables import ModelTable
 from pmviz.vocabulary import zones
 
 ROWS = 12_000  # few enough for an answer within seconds

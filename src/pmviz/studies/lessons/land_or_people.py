@@ -3,11 +3,12 @@ from types import MappingProxyType
 
 import numpy as np
 
-from pmviz.store import Result
-from pmviz.studies.base import Study
-from pmviz.studies.exposure import Exposure, zone_of_cells
+from pmviz.engine.store import Result
+from pmviz.engine.study import Study
+from pmviz.exposure.rankings import totals
+from pmviz.studies.exposure.annual import Exposure
+from pmviz.studies.exposure.zones import ZoneExposure
 from pmviz.studies.lessons.base import Answer, Lesson
-from pmviz.studies.sources import Cells
 from pmviz.vocabulary.variables import UNIT
 from pmviz.vocabulary.zones import ZONES
 
@@ -38,18 +39,14 @@ class LandOrPeople(Lesson):
     )
 
     def needs(self) -> tuple[Study, ...]:
-        return Cells(self.dataset), Exposure(self.dataset)
+        return Exposure(self.dataset), ZoneExposure(self.dataset)
 
-    def teach(self, cells: Result, exposure: Result) -> Answer:
-        grid = cells.grid("grid")
-        bands = exposure.table("zones").query("scheme == 'latitude'")
-        inside = grid["pm25"].notnull().to_numpy()
-        if self.choice != "world":
-            bands = bands[bands["zone"] == self.choice]
-            inside = inside & (zone_of_cells(grid, "latitude") == BANDS.index(self.choice))
-        pm25, area = (grid[name].to_numpy()[inside].astype(float) for name in ("pm25", "land"))
-        land = np.average(pm25, weights=area)
-        people = np.average(bands["pm25_mean"], weights=bands["population"])
+    def teach(self, exposure: Result, zones: Result) -> Answer:
+        parts = zones.table("parts").merge(exposure.table("countries")[["code", "population"]])
+        parts = parts[parts["zone"].isin(BANDS if self.choice == "world" else [self.choice])]
+        parts = parts.assign(population=parts["population"] * parts["share"])
+        both = totals(parts, ["scheme"], {"land_mean": "land", "pm25_mean": "people"}).iloc[0]
+        land, people = both["land_mean"], both["pm25_mean"]
         text = (
             f"The average square kilometre has {land:.1f} {UNIT}. The average person breathes "
             f"{people:.1f}."

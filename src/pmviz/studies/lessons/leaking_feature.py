@@ -4,7 +4,7 @@ from types import MappingProxyType
 import numpy as np
 
 from pmviz.data.catalogue import SANDBOX
-from pmviz.store import Result
+from pmviz.engine.store import Result
 from pmviz.studies.lessons.base import PLACE, WEATHER, Answer, Lesson, later_days, pooled_r2
 
 

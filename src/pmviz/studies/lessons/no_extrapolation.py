@@ -1,12 +1,15 @@
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 
+from pmviz.engine.store import Result
 from pmviz.modelling import evaluation, learners
+from pmviz.modelling.evaluation import Trial
 from pmviz.modelling.splitters import grouped_folds
-from pmviz.store import Result
 from pmviz.studies.lessons.base import PLACE, QUICK, WEATHER, Answer, Lesson
 from pmviz.vocabulary.variables import UNIT
 
@@ -39,17 +42,20 @@ class NoExtrapolation(Lesson):
         worst = rows["pm25"] > rows["pm25"].quantile(1 - int(self.choice) / 100)
         train, test, columns = rows[~worst], rows[worst], PLACE + WEATHER
 
-        def members() -> dict[str, Any]:
-            boosted = learners.lightgbm_regressor(QUICK, self.seed)
-            return {"LightGBM": boosted, "Random forest": learners.forest(self.seed)}
+        members: dict[str, Callable[[int], Any]] = {
+            "LightGBM": partial(learners.lightgbm_regressor, QUICK),
+            "Random forest": learners.forest,
+        }
 
-        folds = list(grouped_folds(np.arange(len(train)), 3, self.seed).values())
-        models = members() | {"Stack of both": learners.stack(members(), folds)}
-        means = evaluation.in_parallel(
-            lambda model: model.fit(train[columns], train["pm25"]).predict(test[columns]).mean(),
-            models.values(),
-            "Fitting",
-        )
+        def stack(seed: int) -> Any:
+            folds = list(grouped_folds(np.arange(len(train)), 3, seed).values())
+            return learners.stack({name: make(seed) for name, make in members.items()}, folds)
+
+        models = members | {"Stack of both": stack}
+        split = np.flatnonzero(~worst), np.flatnonzero(worst)
+        trials = [Trial(make, rows[columns], split, seed=self.seed) for make in models.values()]
+        fits = evaluation.fit_each(trials, rows["pm25"], "Fitting")
+        means = [fit.predicted.mean() for fit in fits]
         real, highest = test["pm25"].mean(), train["pm25"].max()
         bars = {"The real level there": real, "Highest value in training": highest}
         bars |= dict(zip(models, means, strict=True))

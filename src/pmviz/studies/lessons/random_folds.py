@@ -3,8 +3,8 @@ from types import MappingProxyType
 
 import numpy as np
 
+from pmviz.engine.store import Result
 from pmviz.modelling.splitters import grouped_folds, spatial_blocks
-from pmviz.store import Result
 from pmviz.studies.lessons.base import PLACE, WEATHER, Answer, Lesson, pooled_r2, zone_folds
 
 

@@ -5,10 +5,10 @@ import numpy as np
 
 from pmviz.data.catalogue import SANDBOX
 from pmviz.data.sandbox.air import Shares
+from pmviz.engine.store import Result
+from pmviz.engine.study import Study
 from pmviz.modelling import attribution
 from pmviz.modelling.splitters import grouped_folds
-from pmviz.store import Result
-from pmviz.studies.base import Study
 from pmviz.studies.lessons.base import PLACE, WEATHER, Answer, Lesson, SandboxRows
 
 EXPLAINED = 1000

@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 
 from pmviz.data.catalogue import SANDBOX
+from pmviz.engine.store import Result
 from pmviz.modelling import attribution
-from pmviz.store import Result
 from pmviz.studies.lessons.base import PLACE, WEATHER, Answer, Lesson, later_days
 
 EXPLAINED = 500

@@ -12,15 +12,18 @@ import xarray as xr
 
 from pmviz.data import catalogue, grids
 from pmviz.data.catalogue import Dataset
+from pmviz.engine import constants
+from pmviz.engine.store import ClassMap, Result
+from pmviz.engine.study import Study
 from pmviz.errors import PmvizError
 from pmviz.exposure import indices
 from pmviz.modelling import learners, scores, splitters
+from pmviz.modelling.deep import settings
 from pmviz.modelling.windows import Windows
-from pmviz.store import ClassMap, Result
-from pmviz.studies.base import Study
 from pmviz.studies.neural import fields, members
-from pmviz.studies.sources import OfDataset, Source, grid_source
+from pmviz.studies.prepare.sources import OfDataset, Source, grid_source
 from pmviz.studies.stations import panels
+from pmviz.vocabulary.metrics import DEFAULT_THRESHOLD
 from pmviz.vocabulary.standards import DAILY_EDGES
 
 ENSEMBLE, SHIFTED = "Ensemble", "Ensemble, shifted to stations"
@@ -59,6 +62,9 @@ class Ensemble(OfDataset):
         years = list(self.about.periods)[-LAST_YEARS:] if self.about.kind == "grid" else []
         stations = [Source(self.stations)] if self.stations else []
         return *(grid_source(self.about, year) for year in years), *stations
+
+    def reads(self) -> list[Any]:
+        return [*super().reads(), constants.defined_in(settings)]
 
     def compute(self, *inputs: Result) -> Result:
         if not self.stations:
@@ -108,7 +114,6 @@ class Ensemble(OfDataset):
                 "period": f"{dates[0].date()} to {dates[-1].date()}",
                 "shift": shift,
             },
-            **members.weights(trained),
         )
 
 
@@ -203,11 +208,11 @@ def _scores(truth: np.ndarray, predicted: dict[str, np.ndarray]) -> pd.DataFrame
 def _indices(cases: dict[str, np.ndarray]) -> pd.DataFrame:
     """Each cell's four indices over the scored days, averaged over cells."""
     found = {
-        name: indices.daily_indices(days, indices.DEFAULT_THRESHOLD, len(days))
+        name: indices.daily_indices(days, DEFAULT_THRESHOLD, len(days))
         for name, days in cases.items()
     }
     rows = [
         {"model": name} | {k: pd.Series(own[k].ravel()).mean() for k in indices.INDICES}
         for name, own in found.items()
     ]
-    return pd.DataFrame(rows).assign(threshold=indices.DEFAULT_THRESHOLD)
+    return pd.DataFrame(rows).assign(threshold=DEFAULT_THRESHOLD)

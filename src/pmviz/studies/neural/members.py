@@ -11,7 +11,6 @@ import pandas as pd
 from filelock import FileLock
 
 from pmviz import environment
-from pmviz.data import library
 from pmviz.modelling.windows import Windows
 
 if TYPE_CHECKING:
@@ -43,15 +42,10 @@ def curves(members: Members) -> pd.DataFrame:
     return pd.concat(pd.DataFrame(net.curve_).assign(model=name) for name, net in members.items())
 
 
-def weights(members: Members) -> dict[str, bytes]:
-    """As parts of a result."""
-    return {name.split()[0].lower(): net.weights() for name, net in members.items()}
-
-
 @contextmanager
 def _checkpoints(key: str) -> Iterator[Path]:
     """A folder that outlives an interrupted run, and goes when one finishes."""
-    folder = (library.visitor.get() or environment.home()) / "checkpoints" / key
+    folder = (environment.visitor.get() or environment.home()) / "checkpoints" / key
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
         yield folder

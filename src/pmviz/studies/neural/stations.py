@@ -10,12 +10,14 @@ import pandas as pd
 import xarray as xr
 
 from pmviz.data import grids
+from pmviz.engine import constants
+from pmviz.engine.store import Result
+from pmviz.engine.study import Study
 from pmviz.errors import PmvizError
 from pmviz.modelling import scores, splitters
+from pmviz.modelling.deep import settings
 from pmviz.modelling.kriging import Kriging
 from pmviz.modelling.windows import Windows
-from pmviz.store import Result
-from pmviz.studies.base import Study
 from pmviz.studies.neural import fields, members
 from pmviz.studies.stations import forecast, panels
 from pmviz.studies.stations.bias import Bias
@@ -28,6 +30,9 @@ FIELD_SIZE = 8
 @dataclass(frozen=True)
 class NeuralBias(Bias):
     needs_torch = True
+
+    def reads(self) -> list[Any]:
+        return [*super().reads(), constants.defined_in(settings)]
 
     def correctors(self) -> dict[str, Callable[[int], Any]]:
         from pmviz.modelling.deep.learners import TableNetwork
@@ -48,6 +53,9 @@ class NeuralForecast(Study):
 
     def needs(self) -> tuple[Study, ...]:
         return self.run, *self.run.needs()
+
+    def reads(self) -> list[Any]:
+        return [constants.defined_in(settings)]
 
     def compute(self, trees: Result, source: Result, background: Result) -> Result:
         inputs, training, scoring = self.run.inputs(source, background)
@@ -71,12 +79,11 @@ class NeuralForecast(Study):
         maps[forecast.MODEL] = _as_maps(cases[cases["lead"] == clock.a_day], steps, grid, kriging)
 
         truth = observed[steps + clock.a_day]
-        patterns = [{"model": name} | scores.likeness(truth, maps[name]) for name in maps]
+        patterns = [{"model": name} | scores.map_similarity(truth, maps[name]) for name in maps]
         return Result(
             scores=forecast.scores_by_lead(pd.concat(tested), clock),
             patterns=pd.DataFrame(patterns),
             curves=members.curves(trained),
-            **members.weights(trained),
         )
 
     def _train(self, windows: Windows, fitted: range, checked: range) -> members.Members:

@@ -8,13 +8,13 @@ import xarray as xr
 
 from pmviz.data import catalogue, grids
 from pmviz.data.catalogue import Dataset
+from pmviz.engine.store import Result
+from pmviz.engine.study import Study
 from pmviz.errors import PmvizError
 from pmviz.exposure import indices
 from pmviz.modelling import neighbours
-from pmviz.store import Result
-from pmviz.studies.base import Study
-from pmviz.studies.sources import OfDataset, Source, grid_source
-from pmviz.studies.tables import Background
+from pmviz.studies.prepare.sources import OfDataset, Source, grid_source
+from pmviz.studies.prepare.tables import Background
 
 WEATHER = [
     "t2m",

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pmviz.engine.store import Result
 from pmviz.errors import PmvizError
 from pmviz.modelling import evaluation, learners, scores, splitters
 from pmviz.modelling.splitters import Split
-from pmviz.store import Result
 from pmviz.studies.stations.base import OfStationDays, conditions, grid_rows, sites_of
 
 RAW = "Uncorrected"

@@ -7,9 +7,10 @@ from typing import Any
 
 import pandas as pd
 
+from pmviz.engine.store import Result
 from pmviz.errors import PmvizError
-from pmviz.modelling import attribution, evaluation, learners, scores, screening
-from pmviz.store import Result
+from pmviz.modelling import attribution, evaluation, learners, scores, screening, splitters
+from pmviz.modelling.evaluation import Trial
 from pmviz.studies.stations import forecaster
 from pmviz.studies.stations.base import LAND
 from pmviz.studies.stations.forecast import OfForecast
@@ -46,14 +47,16 @@ class Drivers(OfForecast):
         screened = screening.independent(few, ranking.index[:MOST_SCREENED].to_list())
         groups = _groups(inputs, known.columns) | {"All": list(known), SCREENED: screened}
 
-        def predict(task: tuple[str, str]) -> pd.DataFrame:
-            group, learner = task
-            model = _fit(learner, known[groups[group]], target)
-            predicted = model.predict(new[groups[group]].to_numpy())
-            return tested.assign(fold=group, model=learner, predicted=predicted)
-
+        cases, features = pd.concat([past, tested]), pd.concat([known, new[known.columns]])
+        split = splitters.first_and_rest(len(past), len(cases))
+        every = {"LightGBM": partial(forecaster.trees_for, len(past))} | LEARNERS
         tasks = [(group, "LightGBM") for group in groups] + [(SCREENED, name) for name in LEARNERS]
-        held_out = pd.concat(evaluation.in_parallel(predict, tasks, "Comparing feature groups"))
+        trials = [
+            Trial(every[name], learners.numbered(features[groups[group]]), split, group, name=name)
+            for group, name in tasks
+        ]
+        fits = evaluation.fit_each(trials, cases["pm25"], "Comparing feature groups")
+        held_out = evaluation.predictions(cases, fits)
         ranking["kept"] = ranking.index.isin(screened)
         return Result(
             scores=scores.forecast_scores(held_out, ["fold", "model"]),
@@ -86,9 +89,3 @@ def _groups(inputs: forecaster.Inputs, features: pd.Index) -> dict[str, list[str
             added = [name for family in wanted for name in families[family] if name in features]
             groups[group] = [*always, *added]
     return groups
-
-
-def _fit(learner: str, rows: pd.DataFrame, target: pd.Series) -> Any:
-    if learner in LEARNERS:
-        return LEARNERS[learner](0).fit(rows.to_numpy(), target)
-    return forecaster.fit_trees(rows, target)

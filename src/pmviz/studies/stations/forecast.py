@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from pmviz.engine.store import Result
+from pmviz.engine.store.result import Part
+from pmviz.engine.study import Study
 from pmviz.errors import PmvizError
 from pmviz.modelling import kriging, neighbours, scores, splitters
-from pmviz.store import Result
-from pmviz.store.result import Part
-from pmviz.studies.base import Study
 from pmviz.studies.stations import baselines, forecaster, uncertainty
 from pmviz.studies.stations.base import OfStations
 from pmviz.studies.stations.forecaster import Clock, Inputs

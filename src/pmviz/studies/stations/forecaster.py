@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pmviz.engine.store import Result
 from pmviz.errors import PmvizError
 from pmviz.modelling import evaluation, learners, neighbours
 from pmviz.modelling.learners import Boosting
-from pmviz.store import Result
 from pmviz.studies.stations import panels
 from pmviz.studies.stations.base import LAND, WEATHER
 from pmviz.vocabulary.variables import POLLUTANTS
@@ -145,10 +145,14 @@ class Inputs:
         return cases.dropna().reset_index(drop=True)
 
 
-def fit_trees(rows: pd.DataFrame, target: pd.Series) -> Any:
+def trees_for(rows: int, seed: int = 0) -> Any:
+    """Boosted trees that suit this many training rows."""
     few = Boosting(trees=150, depth=4, rate=0.04, least_leaf=10, column_fraction=0.6)
-    model = learners.lightgbm_regressor(SMOOTH if len(rows) > 5000 else few, 0, extra_trees=True)
-    return model.fit(rows.to_numpy(), target).booster_
+    return learners.lightgbm_regressor(SMOOTH if rows > 5000 else few, seed, extra_trees=True)
+
+
+def fit_trees(rows: pd.DataFrame, target: pd.Series) -> Any:
+    return trees_for(len(rows)).fit(rows.to_numpy(), target).booster_
 
 
 def fit_line(rows: pd.DataFrame, target: pd.Series) -> pd.DataFrame:

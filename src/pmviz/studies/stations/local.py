@@ -7,11 +7,12 @@ import pandas as pd
 import xarray as xr
 
 from pmviz.data import grids
+from pmviz.engine import constants
+from pmviz.engine.store import ClassMap, Result
+from pmviz.engine.study import Study
 from pmviz.errors import PmvizError, one_of
-from pmviz.modelling import evaluation, scores, splitters
+from pmviz.modelling import evaluation, local_settings, scores, splitters
 from pmviz.modelling.neighbours import PLACE_AND_DAY
-from pmviz.store import ClassMap, Result
-from pmviz.studies.base import Study
 from pmviz.studies.stations import blend, rivals
 from pmviz.studies.stations.base import OfStationDays, conditions, grid_rows, sites_of
 from pmviz.vocabulary.standards import DAILY_EDGES
@@ -45,6 +46,9 @@ class Local(OfStationDays):
         self.settle(learner=one_of(self.learner, LEARNERS, "learner"))
         if not (1 <= self.repeats <= 10 and 10 <= self.targets <= 100_000):
             raise PmvizError("Repeats must be from 1 to 10, and targets from 10 to 100,000.")
+
+    def reads(self) -> list[Any]:
+        return [*super().reads(), constants.defined_in(local_settings)]
 
     def estimator(self, bandwidth: Bandwidth, learner: str | None = None) -> Any:
         from pmviz.modelling.local import LocalTrees

@@ -2,15 +2,17 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from pmviz.engine.store import Result
 from pmviz.errors import PmvizError
-from pmviz.modelling import attribution, evaluation, learners, scores, screening
+from pmviz.modelling import attribution, evaluation, learners, scores, screening, splitters
+from pmviz.modelling.evaluation import Trial
 from pmviz.modelling.learners import Boosting
-from pmviz.store import Result
 from pmviz.studies.stations import panels
 from pmviz.studies.stations.base import WEATHER, OfStations
 from pmviz.vocabulary.variables import POLLUTANTS, label_of
@@ -19,6 +21,7 @@ LAGS = (1, 3, 6, 12, 24)
 KEPT_SHARE, LEAST_KEPT = 0.15, 3
 EPISODE_QUANTILE = 0.95
 TRAINING_ROWS, TEST_ROWS, DRAWS = 15_000, 40_000, 5
+BOOSTED = "Gradient boosting"  # the model that is explained, and shown the leak
 PERSISTENCE, LEAKING = "Persistence", "With leaking features (a mistake)"
 
 
@@ -36,7 +39,7 @@ def _models() -> dict[str, tuple[Any, dict[str, Any]]]:
     return {
         "Decision tree": (DecisionTreeRegressor(random_state=0), trees),
         "Random forest": (RandomForestRegressor(30, max_samples=0.5, random_state=0), trees),
-        "Gradient boosting": (learners.lightgbm_regressor(Boosting(), 0), boosting),
+        BOOSTED: (learners.lightgbm_regressor(Boosting(), 0), boosting),
     }
 
 
@@ -114,37 +117,45 @@ def _screen(features: pd.DataFrame, target: pd.Series) -> tuple[list[str], pd.Da
     return kept, pd.DataFrame(stages)
 
 
-def _leaking(rows: pd.DataFrame, kept: list[str]) -> np.ndarray:
+def _leaking(rows: pd.DataFrame, kept: list[str]) -> pd.DataFrame:
     """With the published study's two features, both built from the value to be predicted."""
     wind = rows.get("wind_speed", pd.Series(1.0, rows.index)) + 0.1
     other = rows.filter(regex="^(no2|pm25), 1 ").iloc[:, -1].fillna(0)
-    return np.column_stack([rows[kept], rows["pm25"] / wind, 0.6 * rows["pm25"] + 0.4 * other])
+    return rows[kept].assign(ratio=rows["pm25"] / wind, blend=0.6 * rows["pm25"] + 0.4 * other)
+
+
+def _model(name: str, tuned: bool, seed: int) -> Any:
+    from sklearn.model_selection import RandomizedSearchCV, TimeSeriesSplit
+
+    model, space = _models()[name]
+    if not tuned:
+        return model
+    return RandomizedSearchCV(model, space, n_iter=DRAWS, cv=TimeSeriesSplit(3), random_state=seed)
 
 
 def _study(train: pd.DataFrame, test: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """One pollutant, whose values are in the column `pm25`. Training rows are in time order."""
-    from sklearn.model_selection import RandomizedSearchCV, TimeSeriesSplit
-
-    target = train["pm25"]
+    target, rows = train["pm25"], pd.concat([train, test], ignore_index=True)
     kept, stages = _screen(train.drop(columns=["pm25", "before"]), target)
-    x, new = train[kept].to_numpy(), test[kept].to_numpy()
+    honest, leaking = learners.numbered(rows[kept]), learners.numbered(_leaking(rows, kept))
+    split = splitters.first_and_rest(len(train), len(rows))
+    trials = [
+        Trial(partial(_model, name, tuned), honest, split, name=name + ", tuned" * tuned)
+        for name in _models()
+        for tuned in (True, False)
+    ]
+    trials.append(Trial(partial(_model, BOOSTED, False), leaking, split, name=LEAKING))
+    fits = evaluation.fit_each(trials, rows["pm25"], "Fitting")
 
-    predicted = {PERSISTENCE: test["before"]}
-    for name, (model, space) in _models().items():
-        search = RandomizedSearchCV(
-            model, space, n_iter=DRAWS, cv=TimeSeriesSplit(3), random_state=0
-        )
-        predicted[f"{name}, tuned"] = search.fit(x, target).predict(new)
-        predicted[name] = model.fit(x, target).predict(new)
-    # The last model, gradient boosting, is the one that is explained and shown the leak.
+    search = next(fit.model for fit in fits if fit.name == f"{BOOSTED}, tuned")
     booster = search.best_estimator_.booster_
-    sample = pd.DataFrame(new[:: math.ceil(len(new) / 1000)], columns=booster.feature_name())
-    shap = attribution.shap_values(booster, sample)[0].set_axis(kept, axis="columns")
-    predicted[LEAKING] = model.fit(_leaking(train, kept), target).predict(_leaking(test, kept))
-
-    held_out = pd.concat(
-        test[["pm25"]].assign(model=name, predicted=p) for name, p in predicted.items()
+    sample = (
+        test[kept].iloc[:: math.ceil(len(test) / 1000)].set_axis(booster.feature_name(), axis=1)
     )
+    shap = attribution.shap_values(booster, sample)[0].set_axis(kept, axis="columns")
+
+    persistence = test[["pm25"]].assign(model=PERSISTENCE, predicted=test["before"])
+    held_out = pd.concat([persistence, evaluation.predictions(rows[["pm25"]], fits)])
     level = target.quantile(EPISODE_QUANTILE)
     episodes = held_out[held_out["pm25"] > level]
     return {

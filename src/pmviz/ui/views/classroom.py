@@ -3,10 +3,10 @@
 import streamlit as st
 
 from pmviz.data import catalogue
-from pmviz.data.provenance import Provenance
+from pmviz.engine.store import Result
 from pmviz.figures.simple import Bars
-from pmviz.store import Result
 from pmviz.studies.lessons import Lesson, lessons
+from pmviz.text.provenance import Provenance
 from pmviz.ui import downloads, link, screen, show, work
 
 
@@ -23,7 +23,9 @@ def prepare(lesson: Lesson) -> None:
 
 def answer(lesson: Lesson, result: Result, guess: str | None) -> None:
     about = catalogue.dataset(lesson.dataset)
-    provenance = Provenance(about, about.period, f"{lesson.method} The seed is {lesson.seed}.")
+    provenance = Provenance(about, about.period, lesson.method).adding(
+        lesson=lesson.title, choice=lesson.choices[lesson.choice], seed=lesson.seed
+    )
     right = lesson.guesses[result.facts["right_guess"]]
     verdict = ""
     if guess:
@@ -36,7 +38,7 @@ def answer(lesson: Lesson, result: Result, guess: str | None) -> None:
     values = result.table("bars").set_index("case").iloc[:, 0]
     chart = Bars(result.facts["title"], values).chart()
     if not screen.is_narrow():
-        chart = chart.with_layout(
+        chart = chart.update_layout(
             font_size=17, yaxis_tickfont_size=17, height=70 + 50 * len(values)
         )
     picture, message = screen.columns(3, 2)

@@ -7,15 +7,21 @@ import pandas as pd
 import streamlit as st
 
 from pmviz.data import catalogue
-from pmviz.data.provenance import Provenance
+from pmviz.engine.store import Result
 from pmviz.errors import PmvizError
 from pmviz.figures import attribution as charts
-from pmviz.figures import colours, words
-from pmviz.store import Result
-from pmviz.studies import model_methods
-from pmviz.studies.explanations import Dominance, Explanations, SecondOpinion, explain_place
-from pmviz.studies.loco import Loco
-from pmviz.studies.tables import ModelTable
+from pmviz.figures import colours
+from pmviz.modelling import attribution
+from pmviz.studies.prepare.tables import ModelTable
+from pmviz.studies.transfer.explanations import (
+    Dominance,
+    Explanations,
+    SecondOpinion,
+    explain_place,
+)
+from pmviz.studies.transfer.loco import Loco
+from pmviz.text import transfer as text
+from pmviz.text.provenance import Provenance
 from pmviz.ui import controls, link, mapping, screen, show, work
 from pmviz.vocabulary.variables import VARIABLES
 
@@ -31,7 +37,9 @@ class Subject:
 
     @property
     def provenance(self) -> Provenance:
-        return model_methods.transfer(self.run, "explanations")
+        return text.provenance(self.run, "explanations").adding(
+            share_of_a_group=self.measure.replace("_", " "), zone_of_the_features=self.zone
+        )
 
     def of_zone(self, details: Result, part: str) -> pd.DataFrame:
         table = details.table(part)
@@ -68,8 +76,7 @@ def dependence(subject: Subject) -> None:
 def dominance(subject: Subject) -> None:
     study = Dominance(subject.run)
     if found := work.need(study, "The map"):
-        group, share = found.table("shares").iloc[0]
-        st.markdown(f"{group.capitalize()} dominates in {share:.0%} of places.")
+        st.markdown(text.dominance(found.table("shares")))
         scale = colours.Scale.of_categories("Group with the largest net effect", colours.GROUP)
         scale = scale.showing(subject.result.table("attribution")["group"])
         world = catalogue.dataset(subject.run.dataset).world
@@ -88,11 +95,7 @@ def one_place(subject: Subject) -> None:
     except PmvizError as error:
         st.info(str(error))
         return
-    st.markdown(
-        f"{explained.when}The model that never saw the {explained.zone} zone predicts "
-        f"**{words.concentration(explained.predicted)}** here. The data say "
-        f"**{words.concentration(explained.row['pm25'])}**."
-    )
+    st.markdown(text.one_place(explained))
     show.chart(charts.waterfall(explained), subject.provenance)
 
 
@@ -108,7 +111,7 @@ def against_xgboost(subject: Subject) -> None:
         both = second.table("attribution")
         chart = charts.group_shares(both[both["model"] == "XGBoost"], subject.measure, "XGBoost")
         show.chart(chart, subject.provenance)
-        means = both.groupby(["group", "model"], as_index=False)[["share", "net_share"]].mean()
+        means = attribution.over_zones(both, ["group", "model"])
         show.table(means, "Both models", subject.provenance)
 
 

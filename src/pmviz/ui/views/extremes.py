@@ -1,42 +1,33 @@
-"""The Extremes page's controls and views."""
+"""The Extremes page's controls and views. Each view puts its own finding in `head`."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 import xarray as xr
+from streamlit.delta_generator import DeltaGenerator
 
-from pmviz.data import grids
-from pmviz.data.provenance import Provenance
-from pmviz.exposure import indices, monitors
-from pmviz.exposure.rankings import Selection, ranking
-from pmviz.figures import calendars, colours, hover, maps, words
+from pmviz.data.catalogue import Dataset
+from pmviz.exposure.near_sites import REACH_KM
+from pmviz.exposure.rankings import Ranking
+from pmviz.figures import calendars, colours, hover, maps
 from pmviz.figures import countries as charts
-from pmviz.store import Result
-from pmviz.studies import methods
-from pmviz.studies.extremes import HIGHEST_THRESHOLD, Extremes, GridIndices, PlaceDays
-from pmviz.studies.sources import Source
-from pmviz.ui import controls, downloads, link, mapping, screen, show, work
+from pmviz.studies.exposure import cells, episodes
+from pmviz.studies.exposure.extremes import HIGHEST_THRESHOLD, Extremes
+from pmviz.studies.exposure.rankings import RankingRequest
+from pmviz.text import extremes as text
+from pmviz.text import rankings as ranking_text
+from pmviz.text import words
+from pmviz.ui import controls, downloads, link, mapping, rankings, screen, show, work
+from pmviz.vocabulary import metrics
+from pmviz.vocabulary.metrics import DEFAULT_THRESHOLD
+from pmviz.vocabulary.places import COUNTRY, INCOME_GROUP, SITE, UN_REGION, site_noun
 from pmviz.vocabulary.standards import STANDARDS
 from pmviz.vocabulary.variables import UNIT
 
-UNUSUAL = 0.95
-
-
-@dataclass(frozen=True)
-class Subject:
-    study: Extremes
-    result: Result
-    year: int
-    index: str
-    level: str
-    table: pd.DataFrame  # the ranking on show
-
-    @property
-    def provenance(self) -> Provenance:
-        return methods.ranking(self.table)
+View = Callable[[RankingRequest, DeltaGenerator], None]
 
 
 def threshold() -> float:
@@ -45,123 +36,135 @@ def threshold() -> float:
         "threshold",
         0,
         HIGHEST_THRESHOLD,
-        indices.DEFAULT_THRESHOLD,
+        DEFAULT_THRESHOLD,
         step=0.5,
         format="%g",
     )
+    usual = {"Study's": DEFAULT_THRESHOLD, "WHO's": float(STANDARDS["who"].daily or 0)}
     with st.container(horizontal=True, gap="xsmall"):
-        for name, value in {
-            "Study's": indices.DEFAULT_THRESHOLD,
-            "WHO's": STANDARDS["who"].daily,
-        }.items():
-            st.button(
-                f"{name} {value:g}", on_click=link.set_value, args=["threshold", float(value or 0)]
-            )
-    return indices.DEFAULT_THRESHOLD if chosen is None else chosen
+        for name, value in usual.items():
+            st.button(f"{name} {value:g}", on_click=link.set_value, args=["threshold", value])
+    return DEFAULT_THRESHOLD if chosen is None else chosen
 
 
-def cell_map(subject: Subject) -> None:
-    study, result, year, index = subject.study, subject.result, subject.year, subject.index
-    scale, key = colours.index_scale(index, study.threshold), (study.key, year, index)
-    if study.about.kind == "sites":
-        cells = result.table("cells").query("year == @year")[["lat", "lon", index]]
-        sites = result.table("sites").query("year == @year")
-        field = partial(_field_of, cells, index)
-        options: dict[str, Any] = {
-            "sites": hover.sites(sites, index, scale),
-            "bounds": maps.around(sites),
-        }
-        options["grey"] = f"No monitor within {monitors.REACH_KM} km"
-    elif own := work.need(GridIndices(study.dataset, year, study.threshold), "The map"):
-        field, options = partial(own.grid("grid").__getitem__, index), {}
-    else:
+def metric() -> str:
+    labels = {name: metrics.named(name).label for name in metrics.OF_DAYS}
+    labels[metrics.MEAN.name] = "Mean"
+    return link.choice("Measure", labels, "index", "days_over", widget=st.radio)
+
+
+def level(about: Dataset, own_regions: bool) -> str:
+    labels = {COUNTRY.name: "Your regions" if own_regions else "Countries"}
+    labels |= {SITE.name: "Sites"} if about.kind == "sites" else {}
+    labels |= {kind.name: words.capitalised(kind.many) for kind in (UN_REGION, INCOME_GROUP)}
+    return link.choice("Rank", labels, "level")
+
+
+def _listed(
+    picture: Callable[[RankingRequest, Ranking], None],
+    request: RankingRequest,
+    head: DeltaGenerator,
+) -> None:
+    ranking = rankings.require(request)
+    with head:
+        rankings.finding(ranking)
+        rankings.exports(ranking)
+    picture(request, ranking)
+    rankings.table(ranking)
+    show.method(ranking_text.provenance(ranking))
+
+
+def _field(request: RankingRequest) -> xr.DataArray:
+    return _selected_field(request.study.key, request)
+
+
+@st.cache_resource(max_entries=8, show_spinner=False, hash_funcs={RankingRequest: hash})
+def _selected_field(key: str, request: RankingRequest) -> xr.DataArray:
+    return cells.selected_field(rankings.require(request), work.reader())
+
+
+def _has_field(ranking: Ranking) -> bool:
+    return all(work.need(study, "The map") for study in cells.behind_the_field(ranking))
+
+
+def _cell_map(request: RankingRequest, ranking: Ranking) -> None:
+    if not _has_field(ranking):
         return
-    mapping.show_grid(
-        key, mapping.classes(key, field, scale.edges), scale, study.about.world, **options
-    )
-    downloads.grid(field, index, subject.provenance)
+    field, scale = _field(request), colours.scale_of(ranking.by)
+    options: dict[str, Any] = {"grey": "No data"}
+    if ranking.dataset.kind == "sites":
+        sites = rankings.require(replace(request, level=SITE.name)).members
+        options["sites"] = hover.sites(sites, ranking.by.name, scale)
+        options["bounds"] = maps.around(sites)
+        options["grey"] = f"No {site_noun(ranking.dataset.nature)} within {REACH_KM} km"
+    options["grey"] += ", or not selected" if ranking.filters or ranking.regions else ""
+    key = request.study.key, hash(request)
+    classes = mapping.classes(key, lambda: field, scale.edges)
+    mapping.show_grid(key, classes, scale, ranking.dataset.world, **options)
+    downloads.grid(lambda: field, ranking.by.name, ranking_text.of_cells(ranking))
 
 
-def _field_of(cells: pd.DataFrame, index: str) -> xr.DataArray:
-    return grids.from_cells(cells, monitors.STEP)[index]
+def _place_map(_: RankingRequest, ranking: Ranking) -> None:
+    mapping.show_ranking(ranking)
 
 
-def by_country(subject: Subject) -> None:
-    study, every_year = subject.study, subject.result.table("countries")
-    scale, bounds = colours.index_scale(subject.index, study.threshold), maps.WORLD
-    if study.about.kind == "sites":
-        every_year = every_year[every_year["sites"] > 0]
-        every_year["name"] += ", people near monitors only"
-        scale = scale.titled(f"{scale.title}, for people near monitors only")
-        bounds = maps.around(subject.result.table("sites"))
-    year, world = ("year", subject.year), study.about.world
-    mapping.show_countries(study.key, every_year, subject.index, scale, year, world, bounds=bounds)
-
-
-def by_income(subject: Subject) -> None:
+def _by_income(_: RankingRequest, ranking: Ranking) -> None:
+    provenance = ranking_text.provenance(ranking)
+    if ranking.level.grouped_by:
+        show.chart(charts.ranked_bars(ranking), provenance)
+        return
     left, right = screen.columns(3, 2)
     with left:
-        show.chart(charts.ranked_bars(subject.table, subject.index), subject.provenance)
+        show.chart(charts.ranked_bars(ranking), provenance)
     with right:
-        show.chart(charts.by_income(subject.table, subject.index), subject.provenance)
+        show.chart(charts.by_income(ranking), provenance)
 
 
-def between_years(subject: Subject) -> None:
-    listed = subject.result.table("sites" if subject.level == "site" else "countries")
-    listed = listed[listed["code"].isin(subject.table["code"])]
-    years = pd.concat(
-        ranking(rows, Selection(), subject.index, subject.level)
-        for _, rows in listed.groupby("year")
-    )
-    st.caption("A rank also moves when another place gains or loses its data.")
-    show.chart(charts.rank_moves(years), subject.provenance.over(subject.study.about.period))
+def _between_years(request: RankingRequest, head: DeltaGenerator) -> None:
+    ranking, get = rankings.require(request), partial(work.require, what="Every year")
+    get(Extremes(ranking.dataset.name, request.threshold or 0))  # one job for all the years
+    years, provenance = request.over_the_years(get), text.of_years(ranking)
+    with head:
+        show.finding(text.leaders_by_year(years, ranking), provenance)
+    if years["rank"].notna().any():
+        show.chart(charts.rank_moves(years), provenance)
+    table = years.sort_values("year", ascending=False, kind="stable")
+    show.table(table[["period", "rank", "name", ranking.by.name]], "Ranks by year", provenance)
+    show.method(provenance)
 
 
-def one_place(subject: Subject) -> None:
-    study, result, year, index = subject.study, subject.result, subject.year, subject.index
-    period = study.about.periods[year]
-    if study.about.kind == "sites":
-        sites = result.table("sites").query("year == @year")
+def one_place(request: RankingRequest, head: DeltaGenerator) -> None:
+    source, get = request.source, partial(work.require, what="A place's own days")
+    if source.dataset.kind == "sites":
+        sites = rankings.require(replace(request, level=SITE.name)).table
         names = sites.sort_values("name").set_index("code")["name"].to_dict()
-        site = link.choice(
-            "Place", names, "site", sites.loc[sites[index].idxmax(), "code"], pinned=True
-        )
-        if not (source := work.need(Source(study.dataset), "A place's own days")):
-            return
-        readings = source.table("readings").query("site == @site")
-        name, days = names[site], indices.site_days(readings, study.about.cadence)[site]
+        site = link.choice("Place", names, "site", sites["code"].iloc[0], pinned=True)
+        name, record = names[site], episodes.site_record(source, site, get)
     else:
-        worst = work.require(GridIndices(study.dataset, year, study.threshold)).grid("grid")[index]
-        at = worst.isel(worst.argmax(...))
-        place = controls.place((float(at["lat"]), float(at["lon"])))
-        found = place and work.need(PlaceDays(study.dataset, year, *place), "A place's own days")
-        if not place or not found:
+        if not _has_field(rankings.require(request)):
             return
-        name, days = words.place(*place), found.table("days").set_index("time")["pm25"]
-    show.chart(calendars.calendar(days[period.dates], name), subject.provenance)
+        if not (place := controls.place(cells.worst_cell(_field(request)))):
+            return
+        name, record = words.place(*place), episodes.cell_record(source, *place, get)
+    limit = DEFAULT_THRESHOLD if request.threshold is None else request.threshold
+    usual = episodes.PlaceYear(name, source, record, limit)
+    ways = {"threshold": usual, "unusual": replace(usual, unusual=True)}
+    labels = {way: text.bad_day(own) for way, own in ways.items()}
+    days = ways[link.choice("A bad day is", labels, "episodes", widget=st.radio, horizontal=True)]
 
-    unusual = round(days.quantile(UNUSUAL), 1)
-    levels = {
-        "threshold": f"above the threshold, {study.threshold:g} {UNIT}",
-        "unusual": f"above this place's own {UNUSUAL:.0%} level, {unusual:g} {UNIT}",
-    }
-    level = link.choice(
-        "Episodes are runs of days", levels, "episodes", widget=st.radio, horizontal=True
-    )
-    # Runs are found in the whole record, so that New Year does not cut one in two.
-    runs = indices.episodes(days, unusual if level == "unusual" else study.threshold)
-    first, last = pd.Timestamp(period.first), pd.Timestamp(period.last)
-    show.table(
-        runs[(runs["last_day"] >= first) & (runs["first_day"] <= last)],
-        "Episodes",
-        subject.provenance,
-    )
+    provenance = text.of_episodes(days)
+    with head:
+        show.finding(text.episodes(days), provenance)
+    show.chart(calendars.calendar(days.days, name), provenance)
+    if len(days.episodes):
+        show.table(days.episodes, "Episodes", provenance)
+    show.method(provenance)
 
 
-VIEWS = {
-    "cells": ("Map", cell_map),
-    "countries": ("Map by country", by_country),
-    "ranking": ("By income group", by_income),
-    "years": ("Between years", between_years),
+VIEWS: dict[str, tuple[str, View]] = {
+    "cells": ("Map", partial(_listed, _cell_map)),
+    "countries": ("Map by place", partial(_listed, _place_map)),
+    "ranking": ("Most exposed", partial(_listed, _by_income)),
+    "years": ("Between years", _between_years),
     "place": ("One place", one_place),
 }

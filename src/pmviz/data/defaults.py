@@ -1,0 +1,102 @@
+"""The source that is used when none is named. Only the owner's choice changes it."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from pmviz import environment
+from pmviz.data import catalogue
+from pmviz.data.catalogue import EARTH, Dataset
+from pmviz.engine.store.files import replacing
+from pmviz.errors import PmvizError
+
+GRID, DAILY = "acag-2021", "cities"
+# In this order, they give the years and the trend that a source lacks.
+HISTORIES = ("gbd-history", "acag-history")
+
+
+@dataclass(frozen=True)
+class SourceYear:
+    """A dataset and one of its years. `instead_of` is the source that could not give it."""
+
+    dataset: Dataset
+    year: int
+    instead_of: Dataset | None = None
+
+    @property
+    def period(self) -> str:
+        return self.dataset.periods[self.year].label
+
+
+def _file() -> Path:
+    return environment.home() / "settings.json"
+
+
+def name() -> str:
+    """The name of the default source."""
+    try:
+        return str(json.loads(_file().read_bytes())["source"])
+    except (FileNotFoundError, NotADirectoryError):
+        return GRID
+    except (ValueError, KeyError, TypeError):
+        raise PmvizError(f"{_file().name} is damaged. Mend it with `pmviz use {GRID}`.") from None
+
+
+def source() -> Dataset:
+    """The default source."""
+    chosen = name()
+    if chosen not in catalogue.built_in() and chosen not in catalogue.datasets():
+        raise PmvizError(f"The default source, {chosen}, is gone. Run `pmviz use {GRID}`.")
+    return catalogue.dataset(chosen)
+
+
+def shortcoming(dataset: Dataset) -> str | None:
+    """What keeps a dataset from telling a country's whole story, as a default or in a profile."""
+    if dataset.world != EARTH:
+        return "describes no real country"
+    if dataset.kind == "sites":
+        return "describes only the people near its sites"
+    if not dataset.total_mass:
+        return "leaves out part of PM2.5"
+    if not dataset.has_years or dataset.cadence == "climatology":
+        return "holds no whole calendar year"
+    return None
+
+
+def use(dataset: str) -> Dataset:
+    """Make a dataset the default source, for every page and command.
+
+    Parameters
+    ----------
+    dataset
+        The name of a grid or series with annual means of total PM2.5 for real countries.
+
+    Returns
+    -------
+    Dataset
+        The new default.
+    """
+    chosen = catalogue.dataset(dataset)
+    if reason := shortcoming(chosen):
+        able = ", ".join(n for n, other in catalogue.datasets().items() if not shortcoming(other))
+        raise PmvizError(f"{chosen.name} {reason}, so it cannot be the default. Choose: {able}.")
+    with replacing(_file()) as draft:
+        draft.write_bytes(json.dumps({"source": chosen.name}).encode())
+    return chosen
+
+
+def years(default: Dataset) -> dict[int, Dataset]:
+    """Every year that a default source can be asked for, with the dataset that gives it."""
+    datasets = [default, *map(catalogue.dataset, HISTORIES)]
+    givers = {year: dataset for dataset in reversed(datasets) for year in dataset.periods}
+    return dict(sorted(givers.items()))
+
+
+def for_year(default: Dataset, year: int | None) -> SourceYear:
+    """A default source's latest year, or the year asked for from whichever dataset has it."""
+    if year is None or year in default.periods:
+        return SourceYear(default, default.year(year))
+    offered = years(default)
+    if year not in offered:
+        raise PmvizError(f"No source has {year}. Choose {min(offered)} to {max(offered)}.")
+    return SourceYear(offered[year], year, instead_of=default)

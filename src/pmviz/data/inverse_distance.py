@@ -1,0 +1,32 @@
+"""Inverse distance weighting (IDW), for exposure near sites and for the models' baselines."""
+
+from typing import Any
+
+import numpy as np
+
+NEAREST_KM = 0.1  # a site at the very place must not divide by zero
+
+
+def weights(km: np.ndarray) -> np.ndarray:
+    """One over the squared distance. An infinite distance weighs nothing."""
+    return km.clip(min=NEAREST_KM) ** -2
+
+
+def mean(closeness: Any, values: np.ndarray) -> np.ndarray:
+    """At each place, the weighted mean of the sites that have a value; NaN if none has.
+
+    `closeness` is a place × site matrix of weights, dense or sparse, and the first axis of
+    `values` is sites.
+    """
+    known = ~np.isnan(values)
+    with np.errstate(invalid="ignore"):
+        return closeness @ np.where(known, values, 0) / (closeness @ known)
+
+
+def of_nearest(km: np.ndarray, values: np.ndarray, most: int) -> np.ndarray:
+    """The same from up to `most` sites. Both arrays are place × candidate, nearest first."""
+    used = ~np.isnan(values) & np.isfinite(km)
+    used &= used.cumsum(axis=1) <= most
+    closeness = np.where(used, weights(km), 0)
+    with np.errstate(invalid="ignore"):
+        return (closeness * np.nan_to_num(values)).sum(axis=1) / closeness.sum(axis=1)

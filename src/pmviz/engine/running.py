@@ -1,0 +1,102 @@
+"""From a study to its result: out of the store, or computed here or on a cluster."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from pmviz import environment, progress
+from pmviz.engine.jobs import cluster
+from pmviz.engine.store import Result, Store
+from pmviz.engine.study import Files, Study, decode, encode
+from pmviz.errors import PmvizError
+
+
+def run(study: Study, store: Store | None = None, *, fresh: bool = False) -> Result:
+    """Give a study's result, computing and storing it if need be.
+
+    Parameters
+    ----------
+    study
+        What to compute, such as `Loco()` or `Trends("gbd-history")`.
+    store
+        Where results are kept. By default, the shipped results and then the user's home.
+    fresh
+        Compute it even if it is stored, and the studies beneath it too. Prepared source data
+        is still reused.
+
+    Returns
+    -------
+    Result
+        Its tables, grids, maps and facts, by name.
+    """
+    store = store or Store.open()
+    if fresh:
+        return compute(study, store, renewed={})
+    return store.get(study.key) or compute(study, store)
+
+
+def compute(study: Study, store: Store, renewed: dict[str, Result] | None = None) -> Result:
+    """Compute and store one study. `renewed` gathers the results of a fresh run, by key."""
+    if remedy := study.missing_extra():
+        raise PmvizError(remedy)
+    if cluster.is_active():
+        _spread_over_cluster(study, store, renewed)
+        if study.is_one_year and (done := _known(study, store, renewed)):
+            return done
+    result = study.compute(*(_resolve(needed, store, renewed) for needed in study.needs()))
+    if not study.worth_storing:
+        return result
+    layer = store.layer_for(shared=study.prepares_data and not study.is_upload)
+    layer.put(study.key, result, manifest_of(study))
+    # The stored copy is read part by part, so many years of inputs do not fill the memory.
+    return layer.get(study.key) or result
+
+
+def _known(study: Study, store: Store, renewed: dict[str, Result] | None) -> Result | None:
+    if renewed is None or study.prepares_data:
+        return store.get(study.key)
+    return renewed.get(study.key)
+
+
+def _resolve(needed: Study | Files, store: Store, renewed: dict[str, Result] | None) -> Any:
+    if not isinstance(needed, Study):
+        return needed.load()
+    if known := _known(needed, store, renewed):
+        return known
+    result = compute(needed, store, None if needed.prepares_data else renewed)
+    if renewed is not None and needed.worth_storing:
+        renewed[needed.key] = result
+    return result
+
+
+def _spread_over_cluster(study: Study, store: Store, renewed: dict[str, Result] | None) -> None:
+    """Compute the missing years on the cluster, after what they all need."""
+    candidates = [study] if study.is_one_year else study.needs()
+    years = [s for s in candidates if isinstance(s, Study) and s.is_one_year and s.worth_storing]
+    years = [year for year in years if not _known(year, store, renewed)]
+    if not years:
+        return
+
+    def prepare(inputs: Iterable[Study | Files]) -> None:
+        for needed in inputs:
+            if isinstance(needed, Study) and needed.is_one_year:
+                prepare(needed.needs())
+            elif not isinstance(needed, Study) or needed.worth_storing:
+                _resolve(needed, store, renewed)
+
+    prepare(years[:1])
+    tasks = [(encode(year, modules=True), None, renewed is not None) for year in years]
+    list(progress.track(cluster.each(run_encoded, tasks), "Working on the cluster", len(tasks)))
+    if renewed is not None:
+        renewed |= {year.key: done for year in years if (done := store.owner.get(year.key))}
+
+
+def manifest_of(study: Study) -> dict[str, Any]:
+    """What is written beside a result, to say how it was made."""
+    return {"settings": encode(study), "version": study.version}
+
+
+def run_encoded(study: dict[str, Any], visitor: str | None, fresh: bool = False) -> None:
+    """What a job calls. The result reaches the page through the store."""
+    environment.visitor.set(Path(visitor) if visitor else None)
+    run(decode(study), Store.open(environment.visitor.get()), fresh=fresh)

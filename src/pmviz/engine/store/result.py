@@ -1,0 +1,63 @@
+"""What a study returns: named tables, grids, class maps, models and facts."""
+
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import pandas as pd
+import xarray as xr
+
+from pmviz.engine.store import formats
+from pmviz.engine.store.classmap import ClassMap
+
+Part: TypeAlias = pd.DataFrame | xr.Dataset | ClassMap | str | bytes | dict[str, Any]
+
+
+class Result:
+    """Parts by name. A part given as a path is read when it is first asked for."""
+
+    keeps_grids = False  # grids are large, so only a server, which shows them often, keeps them
+
+    def __init__(self, **parts: Part | Path) -> None:
+        self._parts = parts
+        paths = [part for part in parts.values() if isinstance(part, Path)]
+        self.origin = paths[0].parent if paths else None
+        self.has_grids = any(path.suffix == ".nc" for path in paths)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._parts
+
+    def __repr__(self) -> str:
+        return f"Result({', '.join(self._parts)})"
+
+    def _part(self, name: str) -> Any:
+        part = self._parts[name]
+        if isinstance(part, Path):
+            self._parts[name] = formats.read(part)
+        return self._parts[name]
+
+    def table(self, name: str) -> pd.DataFrame:
+        # Results are shared between visitors; under copy-on-write this copy is free and safe.
+        return self._part(name).copy(deep=False)
+
+    def grid(self, name: str) -> xr.Dataset:
+        part = self._parts[name]
+        if isinstance(part, Path) and not self.keeps_grids:
+            return formats.read(part)
+        return self._part(name).copy(deep=False)
+
+    def map(self, name: str) -> ClassMap:
+        return self._part(name)
+
+    def model(self, name: str) -> str:
+        """A model in LightGBM's text format."""
+        return self._part(name)
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        return self._part("facts")
+
+    def parts(self) -> dict[str, Part]:
+        return {name: self._part(name) for name in self._parts}
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {name: part for name, part in self.parts().items() if isinstance(part, pd.DataFrame)}

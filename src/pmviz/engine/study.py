@@ -1,0 +1,128 @@
+"""A study is a frozen settings object with a pure function from its inputs to a result."""
+
+import hashlib
+import json
+import pkgutil
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields, is_dataclass
+from functools import cache, cached_property
+from importlib.util import find_spec
+from typing import Any, ClassVar, Protocol, TypeAlias
+
+from pmviz.engine import constants
+from pmviz.engine.store import Result, Store
+
+
+class Files(Protocol):
+    """An input that is not a study: files of a pack, of an import, or of pmviz itself."""
+
+    @property
+    def key(self) -> str:
+        """Changes with the files' content."""
+
+    @property
+    def is_upload(self) -> bool:
+        """Whether they are the current visitor's own."""
+
+    def load(self) -> Any:
+        """What `compute` receives."""
+
+
+@dataclass(frozen=True)
+class Study(ABC):
+    """The settings of a computation. `run` gives its result, and stores it under `key`."""
+
+    # Raise it whenever a change of code would give another result from the same inputs.
+    version: ClassVar[int] = 1
+    # Prepared source data is kept once for all visitors, and is never shipped.
+    prepares_data: ClassVar[bool] = False
+    # One year of a record, which a cluster may compute beside the others.
+    is_one_year: ClassVar[bool] = False
+    # False for data that is quicker to make again than to write and read.
+    worth_storing: ClassVar[bool] = True
+    needs_torch: ClassVar[bool] = False
+
+    @abstractmethod
+    def needs(self) -> tuple["Study | Files", ...]:
+        """The inputs, which `compute` receives as results, folders and shapes, in this order."""
+
+    def reads(self) -> list[Any]:
+        """Whatever else `compute` looks up, such as a dataset's cadence, as JSON values."""
+        return []
+
+    @abstractmethod
+    def compute(self, *inputs: Any, **_: Any) -> Result: ...
+
+    def settle(self, **settings: Any) -> None:
+        """For `__post_init__`: give settings one spelling, so that equal runs share a key."""
+        for name, value in settings.items():
+            object.__setattr__(self, name, value)
+
+    @cached_property
+    def key(self) -> str:
+        """The study's name, and a digest of all that its result depends on.
+
+        That is its version, settings, inputs, look-ups and constants, but not its module.
+        """
+        settings = {field.name: getattr(self, field.name) for field in fields(self)}
+        recipe = [
+            self.version,
+            {name: v.key if isinstance(v, Study) else encode(v) for name, v in settings.items()},
+            [needed.key for needed in self.needs()],
+            self.reads(),
+            constants_of(type(self).compute, type(self)),
+        ]
+        return f"{type(self).__name__.lower()}-{_digest(recipe)}"
+
+    @cached_property
+    def is_upload(self) -> bool:
+        """Whether anything upstream is the current visitor's own, which no one else may see."""
+        return any(needed.is_upload for needed in self.needs())
+
+    def missing_extra(self) -> str | None:
+        """What to install before this can be computed."""
+        if self.needs_torch and not (find_spec("torch") and find_spec("safetensors")):
+            return 'Training needs PyTorch. In pmviz\'s folder, run: pip install ".[deep]"'
+        return None
+
+    def files_to_read(self, store: Store) -> Iterator[Files]:
+        """The files that running this would open, given what is stored already."""
+        if not store.get(self.key):
+            for needed in self.needs():
+                yield from needed.files_to_read(store) if isinstance(needed, Study) else [needed]
+
+
+# How a question gets a study's result: `run` in a notebook, and a job on a page.
+Get: TypeAlias = Callable[[Study], Result]
+
+
+@cache
+def constants_of(function: Callable[..., Any], owner: type = object) -> str:
+    """A digest of the constants that a function reads. Other studies answer for their own."""
+    return _digest(constants.read_by(function, owner, stop_at=Study))
+
+
+def _digest(recipe: Any) -> str:
+    return hashlib.sha256(json.dumps(recipe, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def encode(settings: Any, *, modules: bool = False) -> Any:
+    """Settings as plain JSON values. With `modules`, `decode` can make them again."""
+    if is_dataclass(settings):
+        kind = type(settings)
+        name = f"{kind.__module__}:{kind.__qualname__}" if modules else kind.__name__
+        values = {f.name: getattr(settings, f.name) for f in fields(settings)}
+        return {"type": name} | {key: encode(v, modules=modules) for key, v in values.items()}
+    if isinstance(settings, tuple | list):
+        return [encode(item, modules=modules) for item in settings]
+    # 1.0 and 1 are one setting, and must give one key.
+    return int(settings) if isinstance(settings, float) and settings.is_integer() else settings
+
+
+def decode(value: Any) -> Any:
+    """The settings that `encode` wrote with their modules."""
+    if isinstance(value, dict):
+        settings = {name: decode(item) for name, item in value.items() if name != "type"}
+        return pkgutil.resolve_name(value["type"])(**settings)
+    return tuple(map(decode, value)) if isinstance(value, list) else value

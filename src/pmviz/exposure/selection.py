@@ -1,0 +1,120 @@
+"""Which places a result is about."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from pmviz.errors import PmvizError, one_of
+from pmviz.vocabulary.groups import INCOME_BY_CODE, INCOME_GROUPS
+from pmviz.vocabulary.places import WORLD, PlaceKind
+from pmviz.vocabulary.zones import ZONES
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Filters that a place must all pass. An empty one keeps every place.
+
+    A region may be a UN subregion. Zones keep the part of each country that lies in them.
+    """
+
+    income: tuple[str, ...] = ()
+    regions: tuple[str, ...] = ()
+    countries: tuple[str, ...] = ()
+    zones: tuple[str, ...] = ()
+    least_population: int = 0
+    latest_income: bool = False
+
+    def __post_init__(self) -> None:
+        every_zone = [zone for zones in ZONES.values() for zone in zones]
+        zones = {one_of(zone, every_zone, "zone") for zone in self.zones}
+        object.__setattr__(self, "zones", tuple(sorted(zones, key=every_zone.index)))
+        object.__setattr__(self, "income", tuple(dict.fromkeys(map(income_group, self.income))))
+        if not zones <= set(ZONES[self.scheme]):
+            raise PmvizError("Choose latitude bands or Köppen–Geiger groups, but not both.")
+
+    @property
+    def scheme(self) -> str:
+        """The kind of climate zone that `zones` are."""
+        return "koppen" if set(self.zones) & set(ZONES["koppen"]) else "latitude"
+
+    @property
+    def drops_places(self) -> bool:
+        return bool(self.income or self.regions or self.countries or self.least_population)
+
+    def spelled_as_in(self, places: pd.DataFrame, kind: PlaceKind) -> "Selection":
+        """With regions as the table spells them, and countries by their codes."""
+        known = sorted({*places["region"], *places["subregion"]}) if self.regions else []
+        names = country_names(places, kind) if self.countries else {}
+        return replace(
+            self,
+            regions=tuple(dict.fromkeys(one_of(name, known, "region") for name in self.regions)),
+            countries=tuple(dict.fromkeys(find_country(names, text) for text in self.countries)),
+        )
+
+    def keeps(self, places: pd.DataFrame, kind: PlaceKind) -> pd.Series:
+        """Whether each place passes."""
+        keep = places["population"] >= self.least_population
+        if self.income:
+            keep &= places["income_group"].isin(self.income)
+        if self.regions:
+            keep &= places["region"].isin(self.regions) | places["subregion"].isin(self.regions)
+        if self.countries:
+            keep &= places[kind.country_column].isin(self.countries)
+        return keep
+
+
+@dataclass(frozen=True)
+class ChosenPlaces:
+    """Countries and groups of countries that are asked for together: names, by code."""
+
+    names: Mapping[str, str]
+
+    def countries_among(self, countries: pd.DataFrame) -> pd.DataFrame:
+        """The rows of the chosen countries and the chosen groups' members; with no choice, all."""
+        if not self.names or WORLD in self.names:
+            return countries
+        labels = countries[["code", "income_group", "region", "subregion"]]
+        return countries[labels.isin(list(self.names)).any(axis="columns")]
+
+    def lacking_in(self, codes: Collection[str]) -> list[str]:
+        """The names of the chosen places that are not among these."""
+        return [name for code, name in self.names.items() if code not in codes]
+
+    def without_members_in(self, countries: pd.DataFrame) -> list[str]:
+        """The names of the chosen places that none of these countries is, or belongs to."""
+        labels = countries[["code", "income_group", "region", "subregion"]]
+        return self.lacking_in({WORLD, *labels.to_numpy().ravel()})
+
+
+def income_group(text: str) -> str:
+    """The income group that a user means by "LM", "lower-middle" or "Lower middle income"."""
+    short = [group.removesuffix(" income") for group in INCOME_GROUPS]
+    spellings = dict(zip(short, INCOME_GROUPS, strict=True)) | INCOME_BY_CODE
+    stem = text.casefold().removesuffix("income")
+    return spellings[one_of(stem, spellings, "income group")]
+
+
+def country_names(places: pd.DataFrame, kind: PlaceKind) -> dict[str, str]:
+    """The countries that these places are, or lie in: names by code, in alphabetical order."""
+    names = places["name" if kind.country_column == "code" else "country_name"]
+    pairs = zip(places[kind.country_column].to_list(), names.to_list(), strict=True)
+    return dict(sorted({p for p in pairs if isinstance(p[1], str)}, key=lambda pair: pair[1]))
+
+
+def find_country(names: Mapping[str, str], text: str) -> str:
+    """The code of a country that is given by its code or by a usual name."""
+    if text.upper() in names:
+        return text.upper()
+    from pmviz.data.country_names import code_of, country_codes
+
+    codes = {name: code for code, name in names.items()}
+    try:
+        return codes[one_of(text, codes, "country")]
+    except PmvizError:
+        code = code_of(text) or text.upper()
+    if code in names:
+        return code
+    if code in country_codes():
+        raise PmvizError(f"This source has no value for {text}. Choose another source.")
+    raise PmvizError(f"No country {text!r} here. Give a code that `pmviz rank` lists.")

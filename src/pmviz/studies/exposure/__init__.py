@@ -1,0 +1,1 @@
+"""Who breathes how much: by place, by day, by month and over the years."""

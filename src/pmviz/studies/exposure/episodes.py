@@ -1,0 +1,72 @@
+"""One place's days in one year, and its runs of bad ones."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from pmviz.data import grids
+from pmviz.data.defaults import SourceYear
+from pmviz.engine.store import Result
+from pmviz.engine.study import Get, Study
+from pmviz.errors import PmvizError
+from pmviz.exposure import indices
+from pmviz.studies.prepare.sources import OfYear, Source, grid_source
+
+UNUSUAL = 0.95  # the quantile of a place's days above which a day is unusual there
+
+
+@dataclass(frozen=True)
+class CellDays(OfYear):
+    """The days of one year in one cell of a daily grid."""
+
+    lat: float = 0
+    lon: float = 0
+
+    def needs(self) -> tuple[Study]:
+        return (grid_source(self.about, self.year),)
+
+    def compute(self, source: Result) -> Result:
+        cell = grids.cell_at(source.grid("grid"), self.lat, self.lon)
+        if cell is None or cell["pm25"].isnull().all():
+            raise PmvizError(f"{self.dataset} has no data at this place. Choose another.")
+        return Result(days=cell["pm25"].to_series().reset_index())
+
+
+@dataclass(frozen=True, eq=False)
+class PlaceYear:
+    """With `unusual`, a bad day is one above the place's own high level, not the threshold."""
+
+    name: str
+    source: SourceYear
+    record: pd.Series  # daily means, which may run on beyond the year
+    threshold: float
+    unusual: bool = False
+
+    @cached_property
+    def days(self) -> pd.Series:
+        return self.record[self.source.dataset.periods[self.source.year].dates]
+
+    @cached_property
+    def limit(self) -> float:
+        return round(float(self.record.quantile(UNUSUAL)), 1) if self.unusual else self.threshold
+
+    @cached_property
+    def episodes(self) -> pd.DataFrame:
+        """Runs are cut at the ends of the year, so their days add up to the year's count."""
+        runs, day = indices.episodes(self.days, self.limit), pd.Timedelta(days=1)
+        above = self.record.index[self.record > self.limit]
+        goes_on = (runs["first_day"] - day).isin(above) | (runs["last_day"] + day).isin(above)
+        return runs.assign(crosses_new_year=goes_on)
+
+
+def site_record(source: SourceYear, site: str, get: Get) -> pd.Series:
+    """Every day of one site."""
+    readings = get(Source(source.dataset.name)).table("readings")
+    return indices.site_days(readings[readings["site"] == site], source.dataset.cadence)[site]
+
+
+def cell_record(source: SourceYear, lat: float, lon: float, get: Get) -> pd.Series:
+    """The year's days in the cell of a daily grid that holds a place."""
+    days = get(CellDays(source.dataset.name, source.year, lat, lon)).table("days")
+    return days.set_index("time")["pm25"]

@@ -1,0 +1,182 @@
+"""From what a user asks to rank, to the study that holds the figures, to the ranking."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import pandas as pd
+
+from pmviz.data import catalogue, defaults
+from pmviz.data.catalogue import Dataset
+from pmviz.data.defaults import SourceYear
+from pmviz.engine.study import Get, Study
+from pmviz.errors import PmvizError, one_of
+from pmviz.exposure import inequality
+from pmviz.exposure.rankings import Ranking
+from pmviz.exposure.selection import Selection
+from pmviz.studies.exposure import agreement, zones
+from pmviz.studies.exposure.annual import Exposure, annual_study
+from pmviz.studies.exposure.extremes import Extremes, GridIndices, SiteMeans
+from pmviz.studies.exposure.regions import OwnRanking
+from pmviz.vocabulary import metrics
+from pmviz.vocabulary.metrics import DEFAULT_THRESHOLD
+from pmviz.vocabulary.places import COUNTRY, LEVELS, OWN_REGION, SITE, PlaceKind
+from pmviz.vocabulary.standards import ANNUAL_LIMITS, Standard, above_column
+
+
+@dataclass(frozen=True)
+class RankingRequest:
+    """All the settings of a ranking. Pages, commands and notebooks each make one of these.
+
+    A `threshold` asks for the daily metrics. See `Ranking` for the other fields.
+    """
+
+    source: SourceYear
+    by: str = "pm25_mean"
+    level: str = "country"
+    selection: Selection = field(default_factory=Selection)
+    top: int = 0
+    threshold: float | None = None
+    standard: Standard | None = None
+    regions: str = ""
+    population: str = ""
+
+    def __post_init__(self) -> None:
+        dataset = self.source.dataset
+        object.__setattr__(self, "level", one_of(self.level, LEVELS, "level"))
+        object.__setattr__(self, "by", metric_name(self.by))
+        needs = metrics.named(self.by).needs
+        if self.level == SITE.name and dataset.kind != "sites":
+            raise PmvizError(
+                f"{dataset.name} has no sites to rank. Try --dataset {defaults.DAILY}."
+            )
+        if (needs == "cells" or self.selection.zones) and dataset.kind != "grid":
+            what = "Climate zones need" if self.selection.zones else f"{self.by} needs"
+            raise PmvizError(f"{what} a grid, and {dataset.name} is not one. Try {defaults.GRID}.")
+        if self.threshold is None and (
+            needs == "days" or (dataset.kind == "sites" and dataset.has_days)
+        ):
+            object.__setattr__(self, "threshold", DEFAULT_THRESHOLD)
+        if self.threshold is not None:
+            Extremes(dataset.name, self.threshold)  # refuses a wild threshold, or no days
+        if self.selection.zones and (self.threshold is not None or self.is_own):
+            raise PmvizError("Climate zones apply to countries' annual figures only.")
+
+    @property
+    def is_own(self) -> bool:
+        return bool(self.regions or self.population)
+
+    @property
+    def places(self) -> PlaceKind:
+        return OWN_REGION if self.regions else SITE if self.level == SITE.name else COUNTRY
+
+    @cached_property
+    def study(self) -> Study:
+        """The study that holds the figures."""
+        dataset, year = self.source.dataset, self.source.year
+        if self.is_own:
+            limit = DEFAULT_THRESHOLD if self.threshold is None else self.threshold
+            return OwnRanking(dataset.name, year, self.regions, self.population, limit)
+        if self.threshold is not None and metrics.named(self.by).needs != "cells":
+            return daily_study(dataset, year, self.threshold)
+        return SiteMeans(dataset.name) if dataset.kind == "sites" else annual_study(dataset, year)
+
+    def answer(self, get: Get) -> Ranking:
+        """The ranking, from the results that `get` gives."""
+        study, figures, level = self.study, self._figures(get), LEVELS[self.level]
+        if figures.empty:
+            raise PmvizError(
+                f"No place has data for three quarters of {self.source.period} in "
+                f"{self.source.dataset.name}. Choose another year."
+            )
+        selection = self.selection.spelled_as_in(figures, self.places)
+        if selection.zones:
+            parts = get(zones.ZoneExposure(self.source.dataset.name, self.source.year))
+            figures = zones.within(parts, figures, selection)
+        return Ranking(
+            figures,
+            self.source,
+            self.places,
+            level if level.grouped_by else self.places,
+            selection,
+            metrics.named(self.by, self.threshold),
+            self.top,
+            threshold=self._threshold_of_figures,
+            standard=self.standard,
+            regions=self.regions,
+            people=study.people.label if isinstance(study, OwnRanking) else "",
+            ranges=self._ranges(get),
+        )
+
+    @property
+    def _threshold_of_figures(self) -> float | None:
+        study = self.study
+        if isinstance(study, Extremes | GridIndices | OwnRanking) and study.about.has_days:
+            return study.threshold
+        return None
+
+    def _figures(self, get: Get) -> pd.DataFrame:
+        table = get(self.study).table("sites" if self.places is SITE else "countries")
+        return table[table["year"] == self.source.year]
+
+    def _ranges(self, get: Get) -> pd.DataFrame | None:
+        usual = self.by == metrics.MEAN.name and not (self.is_own or self.selection.zones)
+        if not usual or self.source.dataset.name not in agreement.COMPARED:
+            return None
+        return agreement.ranges_for(get(agreement.Agreement()), self.source)
+
+    def over_the_years(self, get: Get) -> pd.DataFrame:
+        """The ranking in each year of the dataset, among the places that this one selects."""
+        now, dataset, tables = self.answer(get), self.source.dataset, []
+        groups = now.members.set_index("code")["income_group"]
+        for year in dataset.periods:
+            request = replace(self, source=SourceYear(dataset, year))
+            table = request._figures(get)
+            kept = table[table["code"].isin(groups.index)]
+            if len(kept):
+                kept = kept.assign(income_group=kept["code"].map(groups))
+                then = replace(now, figures=kept, source=request.source, selection=Selection())
+                tables.append(then.table)
+        every_year = pd.concat(tables, ignore_index=True)
+        return every_year.assign(name=every_year["code"].map(now.table.set_index("code")["name"]))
+
+
+def people_by_level(ranking: Ranking, get: Get) -> pd.DataFrame:
+    """How a grid's exposure is spread among the selected people of each income group."""
+    if ranking.dataset.kind != "grid":
+        raise PmvizError(
+            f"{ranking.dataset.title} has one value for each place, so it cannot show how exposure "
+            f"is spread among people. Choose a grid, such as {defaults.GRID}."
+        )
+    bins = get(Exposure(ranking.dataset.name, ranking.source.year)).table("distribution")
+    groups = inequality.by_income(bins, ranking.members)
+    if groups.empty:
+        raise PmvizError(f"{ranking.dataset.title} has no value for these places.")
+    return groups
+
+
+def metric_name(text: str) -> str:
+    """The metric that a user means, among those that a ranking can have."""
+    declared = [name for name, metric in metrics.METRICS.items() if metric.needs != "years"]
+    shares = [above_column(limit, of) for of in ("people", "land") for limit in ANNUAL_LIMITS]
+    return one_of(text, [*declared, *shares], "metric")
+
+
+def daily_study(about: Dataset, year: int | None, threshold: float) -> Study:
+    """The study that holds a year's daily metrics."""
+    every_year = Extremes(about.name, threshold)  # which refuses a dataset without days
+    return every_year if about.kind == "sites" else GridIndices(about.name, year, threshold)
+
+
+def usual_source(year: int | None, needs: str) -> SourceYear:
+    """The source of a question that names none: the default, if it has what is needed.
+
+    `needs` is "means", "cells", "days" or "sites".
+    """
+    default = defaults.source()
+    if needs == "means":
+        return defaults.for_year(default, year)
+    able = {"cells": default.kind == "grid", "days": default.has_days, "sites": False}[needs]
+    if able:
+        return SourceYear(default, default.year(year))
+    other = catalogue.dataset(defaults.GRID if needs == "cells" else defaults.DAILY)
+    return SourceYear(other, other.year(year), default if needs == "cells" else None)

@@ -1,0 +1,176 @@
+"""Exposure for a user's own regions, or weighted by their own population grid."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from pmviz.data import grids, library
+from pmviz.data.catalogue import EARTH
+from pmviz.data.library import Parts
+from pmviz.engine.store import Result
+from pmviz.engine.study import Study
+from pmviz.errors import PmvizError
+from pmviz.exposure import placement, places
+from pmviz.exposure.weights import Weights
+from pmviz.studies.exposure import extremes
+from pmviz.studies.exposure.annual import annual_figures
+from pmviz.studies.prepare.sources import Cells, Countries, OfYear, People, weights_for
+from pmviz.vocabulary.groups import UNCLASSIFIED
+from pmviz.vocabulary.metrics import DEFAULT_THRESHOLD
+
+
+@dataclass(frozen=True)
+class OwnPeople(Study):
+    """People placed in countries or in imported regions, from GPW or from an imported grid."""
+
+    regions: str = ""
+    population: str = ""
+    population_year: int = 0
+
+    def needs(self) -> tuple[People, Parts, Parts]:
+        shapes = (
+            library.entry(self.regions, "regions").parts("regions")
+            if self.regions
+            else library.NOTHING
+        )
+        counts = (
+            library.entry(self.population).parts(f"people-{self.population_year}")
+            if self.population
+            else library.NOTHING
+        )
+        return People(), shapes, counts
+
+    @property
+    def is_density(self) -> bool:
+        return bool(self.population) and library.entry(self.population).manifest["density"]
+
+    @property
+    def label(self) -> str:
+        return f"{self.population}, {self.population_year}" if self.population else "GPW, 2020"
+
+    def reads(self) -> list[Any]:
+        return [self.is_density]
+
+    def compute(self, usual: Result, shapes: list[Path], counts: list[Path]) -> Result:
+        pieces = usual.table("pieces")
+        if counts:
+            people = (
+                xr.load_dataset(counts[0])["people"].isel(time=0, drop=True).fillna(0).clip(min=0)
+            )
+            if self.is_density:
+                people = people * grids.cell_areas(
+                    people["lat"].to_numpy(), people["lon"].to_numpy()
+                )
+            pieces = placement.share_out(pieces, people)
+        if not shapes:
+            return Result(pieces=pieces)
+        import geopandas
+
+        pieces, homes = placement.within(geopandas.read_parquet(shapes[0]), pieces)
+        return Result(pieces=pieces, homes=homes)
+
+
+@dataclass(frozen=True)
+class OwnRanking(OfYear):
+    """`countries` holds the imported regions, or countries weighted by an imported grid."""
+
+    regions: str = ""
+    population: str = ""
+    threshold: float = DEFAULT_THRESHOLD
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.about.kind != "grid" or self.about.world != EARTH:
+            raise PmvizError(
+                f"Regions and population grids need a real grid of PM2.5, and {self.dataset} is "
+                "not one."
+            )
+
+    @property
+    def people(self) -> OwnPeople:
+        """From the population grid whose year is nearest."""
+        if not self.population:
+            return OwnPeople(self.regions)
+        years = [
+            int(name[-4:])
+            for name in library.entry(self.population, "population").manifest["parts"]
+        ]
+        nearest = min(years, key=lambda year: abs(year - self.about.year(self.year)))
+        return OwnPeople(self.regions, self.population, nearest)
+
+    def needs(self) -> tuple[Study, ...]:
+        daily = self.about.has_days
+        values = (
+            extremes.GridIndices(self.dataset, self.year, self.threshold)
+            if daily
+            else Cells(self.dataset, self.year)
+        )
+        return values, self.people, Countries()
+
+    def compute(self, values: Result, people: Result, reference: Result) -> Result:
+        grid = values.grid("grid")
+        weights = weights_for(grid, people)
+        if not weights.totals.any():
+            raise PmvizError(
+                "Nobody lives in these places, by this population grid. Do they overlap?"
+            )
+        pm25 = grid["pm25_mean" if self.about.has_days else "pm25"].to_numpy()
+        figures = annual_figures(pm25, weights, weights_for(grid, people, "land"))
+        if self.about.has_days:
+            days = extremes.weighted(
+                {str(name): field.to_numpy() for name, field in grid.items()}, weights
+            )
+            figures = figures.merge(days.drop(columns=["pm25_mean", "coverage"]))
+        figures["year"] = self.year
+        if self.regions:
+            table = self._regions(figures, people.table("homes"), reference, weights)
+        else:
+            table = places.describe(figures, reference, weights.totals)
+            table["population"] = table["code"].map(weights.totals).round().astype("int64")
+        return Result(countries=table if self.regions else table[table["population"] > 0])
+
+    def _regions(
+        self, figures: pd.DataFrame, homes: pd.DataFrame, reference: Result, weights: Weights
+    ) -> pd.DataFrame:
+        """Each region takes the income group and UN region of the country that holds most of it."""
+        countries = pd.DataFrame({"code": homes["country"].unique(), "year": self.year})
+        labels = places.describe(
+            countries, reference, pd.Series(np.ones(len(countries)), countries["code"])
+        )
+        labels = labels.drop(columns=["population", "year"]).rename(
+            columns={"code": "country", "name": "country_name"}
+        )
+        table = figures.merge(homes, "left").merge(labels, "left", "country")
+        unknown = dict.fromkeys(
+            ["income_group", "latest_income_group", "region", "subregion"], UNCLASSIFIED
+        )
+        shared = labels.iloc[0][["income_year", "latest_income_year"]].to_dict()
+        population = table["code"].map(weights.totals).round().astype("int64")
+        return table.fillna(unknown).assign(name=table["code"], population=population, **shared)
+
+
+@dataclass(frozen=True)
+class RegionShapes(Study):
+    """Imported regions as GeoJSON features by code, simplified enough for a browser."""
+
+    regions: str
+
+    def needs(self) -> tuple[Parts]:
+        return (library.entry(self.regions, "regions").parts("regions"),)
+
+    def compute(self, files: list[Path]) -> Result:
+        import geopandas
+
+        regions = geopandas.read_parquet(files[0])
+        west, south, east, north = bounds = regions.total_bounds.tolist()
+        regions.geometry = regions.simplify(max(east - west, north - south) / 2000)
+        inside = regions.representative_point()
+        regions = regions.assign(lat=inside.y, lon=inside.x)
+        features = json.loads(regions.to_json(drop_id=True))["features"]
+        shapes = {feature["properties"]["code"]: feature for feature in features}
+        return Result(facts={"shapes": shapes, "bounds": bounds})

@@ -1,0 +1,193 @@
+"""In which month is it worst for people, and how much of it is smoke?"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+import xarray as xr
+
+from pmviz.data import grids
+from pmviz.data.catalogue import SANDBOX, Dataset
+from pmviz.engine.store import ClassMap, Result
+from pmviz.engine.study import Study
+from pmviz.errors import PmvizError
+from pmviz.exposure import indices, places, rankings
+from pmviz.exposure.near_sites import Neighbourhood
+from pmviz.exposure.selection import ChosenPlaces
+from pmviz.exposure.weights import Weights
+from pmviz.studies.prepare.months import Months, by_calendar_month
+from pmviz.studies.prepare.sources import (
+    Countries,
+    OfDataset,
+    People,
+    Source,
+    weights_for,
+)
+from pmviz.vocabulary.months import MONTH_DAYS
+from pmviz.vocabulary.standards import CONCENTRATION_EDGES
+
+FIRE_SHARE_EDGES = (5, 10, 20, 40, 60)  # percent
+
+
+def has_seasons(about: Dataset) -> bool:
+    """Whether it can say in which month people breathe most.
+
+    A provider's series may average over land, and CESM's cycle often misses the measured peak.
+    """
+    return about.has_days or (about.kind == "grid" and about.cadence == "monthly")
+
+
+def has_fires(about: Dataset) -> bool:
+    """Whether it tells smoke from other particles."""
+    return about.cadence == "climatology" or about.world == SANDBOX
+
+
+@dataclass(frozen=True)
+class Seasons(OfDataset):
+    """Each country's mean in each calendar month, as the table `months`.
+
+    A grid also gives a map of each month, and of the share due to fires where that is known.
+    """
+
+    dataset: str = "cesm-seasons"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (has_seasons(self.about) or has_fires(self.about)):
+            raise PmvizError(f"{self.dataset} cannot give a season for people. Try cities.")
+
+    def needs(self) -> tuple[Study, ...]:
+        years = [Months(self.dataset, year) for year in self.about.periods]
+        data = [Source(self.dataset)] if self.about.kind == "sites" else years
+        return People(self.about.world), Countries(self.about.world), *data
+
+    def compute(self, people: Result, reference: Result, *data: Result) -> Result:
+        if self.about.kind == "sites":
+            return self._from_sites(people, reference, data[0])
+        return self._from_grid(people, reference, data)
+
+    def _from_sites(self, people: Result, reference: Result, source: Result) -> Result:
+        sites = source.table("sites")
+        near = Neighbourhood.around(sites, people.table("pieces"))
+        days = indices.site_days(source.table("readings"), self.about.cadence)
+        cells = near.spread(days.reindex(columns=sites["site"]).to_numpy())
+        months = indices.monthly_means(xr.DataArray(cells, {"time": days.index}, ("time", "cell")))
+        cycle = by_calendar_month(months.to_dataset(name="pm25"))
+        table = self._by_country(cycle, near.weights, reference)
+        table = table[table["code"].isin(sites["code"])]
+        return Result(months=table)
+
+    def _from_grid(self, people: Result, reference: Result, years: tuple[Result, ...]) -> Result:
+        kept = [name for name in ("pm25", "pm25_fires") if name in years[0].grid("grid")]
+        cycle = _mean_of(year.grid("grid")[kept] for year in years)
+        table = self._by_country(cycle, weights_for(cycle, people), reference)
+        if self.about.is_imported or self.about.made_by:  # which may cover a corner of a country
+            table = table[table["coverage"] >= rankings.LEAST_COVERAGE]
+        if table.empty:
+            raise PmvizError(
+                f"{self.dataset} covers half the people of no country, so it has no national "
+                "seasons."
+            )
+        land = weights_for(cycle, people, "land").per_cell().reshape(cycle["pm25"].shape[1:]) > 0
+        return Result(months=table, **_maps(cycle.where(land[None])))
+
+    def _by_country(self, cycle: xr.Dataset, weights: Weights, reference: Result) -> pd.DataFrame:
+        # The same people in every month, or a cell's gap would pass for a season.
+        cycle = cycle.where(cycle["pm25"].notnull().all("month"))
+        means = {
+            str(name): weights.means(field.to_numpy()).stack() for name, field in cycle.items()
+        }
+        table = pd.DataFrame(means).rename_axis(["code", "month"]).dropna().reset_index()
+        if table.empty:
+            raise PmvizError(f"A season needs all twelve months, and {self.dataset} lacks some.")
+        table = table.rename(columns={"pm25": "pm25_mean"}).assign(
+            month=table["month"] + 1,
+            year=self.about.year(None),
+            coverage=table["code"].map(weights.coverage(cycle["pm25"].to_numpy()[0])),
+        )
+        return places.describe(table, reference, weights.totals)
+
+
+def _maps(cycle: xr.Dataset) -> dict[str, ClassMap]:
+    """Each month, and the share of the year that is due to fires if that is known."""
+    bounds = grids.bounds(cycle)
+    maps = {
+        f"month_{month}": ClassMap.of(field, bounds, CONCENTRATION_EDGES)
+        for month, field in enumerate(cycle["pm25"].to_numpy(), 1)
+    }
+    if "pm25_fires" in cycle:
+        year = cycle.weighted(xr.DataArray(list(MONTH_DAYS), dims="month")).mean("month")
+        share = (100 * year["pm25_fires"] / year["pm25"]).to_numpy()
+        maps["fires"] = ClassMap.of(share, bounds, FIRE_SHARE_EDGES)
+    return maps
+
+
+def _mean_of(years: Iterator[xr.Dataset]) -> xr.Dataset:
+    first = next(years)
+    total, count = first.fillna(0), first.notnull().astype("int16")
+    for year in years:
+        total, count = total + year.fillna(0), count + year.notnull()
+    return total / count.where(count > 0)
+
+
+def _annual(months: pd.DataFrame) -> pd.DataFrame:
+    days = months["month"].map(dict(enumerate(MONTH_DAYS, 1))) / sum(MONTH_DAYS)
+    return months.filter(like="pm25").mul(days, axis="index").groupby(months["code"]).sum()
+
+
+def against_the_year(months: pd.DataFrame) -> pd.DataFrame:
+    """With each month as a fraction of its country's annual mean."""
+    annual = months["code"].map(_annual(months)["pm25_mean"])
+    return months.assign(of_annual_mean=months["pm25_mean"] / annual)
+
+
+def by_country(months: pd.DataFrame) -> pd.DataFrame:
+    """Each country's annual mean, worst and best month, and the part due to fires if known."""
+    ordered = months.sort_values("pm25_mean").groupby("code")
+    table = ordered[["name", "population", "coverage"]].first().join(_annual(months))
+    table = table.assign(worst_month=ordered["month"].last(), best_month=ordered["month"].first())
+    if "pm25_fires" in table:
+        # Two runs of a model differ a little by chance, which can make a tiny part negative.
+        table["pm25_fires"] = table["pm25_fires"].clip(lower=0)
+        table["fire_share"] = table["pm25_fires"] / table["pm25_mean"]
+    return table.reset_index()
+
+
+@dataclass(frozen=True, eq=False)
+class ChosenSeasons:
+    """The months of the chosen countries, and of the chosen groups' members."""
+
+    dataset: Dataset
+    result: Result
+    chosen: ChosenPlaces
+
+    @cached_property
+    def months(self) -> pd.DataFrame:
+        table = self.result.table("months")
+        table = self.chosen.countries_among(table.assign(income_group=table["latest_income_group"]))
+        if table.empty:
+            raise PmvizError(
+                f"{self.dataset.title} has no twelve months for "
+                f"{' or '.join(self.chosen.names.values())}. Choose other data or other places."
+            )
+        return table
+
+    @cached_property
+    def countries(self) -> pd.DataFrame:
+        """A row each, with its months as columns 1 to 12: as they were chosen, then by size."""
+        wide = self.months.pivot(index="code", columns="month", values="pm25_mean")
+        table = by_country(self.months).join(wide, on="code")
+        order = table["code"].map({code: k for k, code in enumerate(self.chosen.names)})
+        table = table.assign(order=order).sort_values(["order", "population"], ascending=[1, 0])
+        return table.drop(columns="order").reset_index(drop=True)
+
+    @property
+    def lacking(self) -> list[str]:
+        return self.chosen.without_members_in(self.months)
+
+    @property
+    def fire_share(self) -> float:
+        """Of these countries' exposure together."""
+        people = self.countries["population"] * self.countries["coverage"]
+        return people @ self.countries["pm25_fires"] / (people @ self.countries["pm25_mean"])

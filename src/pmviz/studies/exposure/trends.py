@@ -1,0 +1,221 @@
+"""Is it getting better? Slopes, peaks and decades, for countries, groups and cells."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from operator import itemgetter
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from pmviz import progress
+from pmviz.data import defaults
+from pmviz.data.catalogue import Dataset
+from pmviz.engine.store import Result
+from pmviz.engine.study import Get, Study
+from pmviz.errors import PmvizError
+from pmviz.exposure import rankings, trends
+from pmviz.exposure.selection import ChosenPlaces
+from pmviz.studies.exposure.annual import Exposure, Published
+from pmviz.studies.prepare.sources import Cells, OfDataset
+from pmviz.vocabulary.groups import INCOME_BY_CODE
+from pmviz.vocabulary.places import WORLD
+
+RECENT_YEARS = 10
+GROUPINGS = {
+    "world": "world",
+    "income": "income_group",
+    "region": "region",
+    "subregion": "subregion",
+}
+
+
+def has_trend(about: Dataset) -> bool:
+    return about.kind != "sites" and len(about.periods) >= trends.LEAST_YEARS
+
+
+def windows(about: Dataset) -> dict[str, list[int]]:
+    """One slope hides a turn, so the last ten years come first and the whole record second."""
+    years = list(about.periods)
+    return {"recent": [year for year in years if year > years[-1] - RECENT_YEARS], "whole": years}
+
+
+@dataclass(frozen=True)
+class _OfRecord(OfDataset):
+    dataset: str = defaults.HISTORIES[0]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not has_trend(self.about):
+            raise PmvizError(
+                f"A trend needs a grid or series of {trends.LEAST_YEARS} years or more, and "
+                f"{self.dataset} is not one. Try {defaults.HISTORIES[0]}."
+            )
+
+
+@dataclass(frozen=True)
+class CountrySeries(_OfRecord):
+    """Every country's value in every year."""
+
+    def needs(self) -> tuple[Study, ...]:
+        if self.about.kind == "series":
+            return (Published(self.dataset),)
+        return tuple(Exposure(self.dataset, year) for year in self.about.periods)
+
+    def compute(self, *inputs: Result) -> Result:
+        table = pd.concat([result.table("countries") for result in inputs], ignore_index=True)
+        latest = table[table["year"] == table["year"].max()]
+        covered = table[table["coverage"] >= rankings.LEAST_COVERAGE]
+        return Result(countries=covered, everyone=latest)
+
+
+@dataclass(frozen=True)
+class Trends(_OfRecord):
+    """Trends of countries and groups, in a grid or series of five years or more.
+
+    The result has `slopes` for the last ten years and for the whole record, each with the peak
+    year of its own period; the groups' yearly means as `groups`; and `decades`.
+    """
+
+    def needs(self) -> tuple[CountrySeries]:
+        return (CountrySeries(self.dataset),)
+
+    def compute(self, record: Result) -> Result:
+        countries = record.table("countries")
+        if countries.empty:
+            raise PmvizError(
+                f"{self.dataset} covers half the people of no country, so it has no national "
+                "trends."
+            )
+        groups = _well_covered(group_series(countries), record.table("everyone"))
+        rows = pd.concat([countries.assign(level="country"), groups])
+        series = rows.pivot(index="code", columns="year", values="pm25_mean")
+        series = series.reindex(columns=list(self.about.periods))
+        labels = rows.sort_values("year").groupby("code").last()
+        labels = labels[
+            ["name", "level", "latest_income_group", "region", "subregion", "population"]
+        ]
+        labels = labels.rename(columns={"latest_income_group": "income_group"})
+        tables = []
+        for window, years in windows(self.about).items():
+            found = trends.slopes(np.array(years), series[years].to_numpy()).set_index(series.index)
+            found["significant"] = found["p"].groupby(labels["level"]).transform(trends.significant)
+            found["significant"] &= found["slope_low"] * found["slope_high"] > 0
+            level = series[years].mean(axis="columns")
+            found = found.join(
+                found.filter(like="slope").div(level, axis=0).add_prefix("relative_")
+            )
+            found = found.assign(window=window, period=f"{years[0]}–{years[-1]}")
+            peaks = series[years].fillna(-np.inf).idxmax(axis="columns")
+            tables.append(labels.join(found).assign(peak_year=peaks))
+        return Result(
+            slopes=pd.concat(tables).dropna(subset="slope").reset_index(),
+            groups=groups[["code", "name", "level", "year", "countries", "pm25_mean"]],
+            decades=trends.decades(series),
+            facts={"income_year": int(countries["latest_income_year"].max())},
+        )
+
+
+def group_series(countries: pd.DataFrame) -> pd.DataFrame:
+    """Members stay fixed: the latest income groups, and only countries with every year.
+
+    Otherwise a group's series would jump whenever a large country joined it.
+    """
+    complete = countries.groupby("code")["year"].transform("size") == countries["year"].nunique()
+    members = countries[complete].assign(income_group=countries["latest_income_group"])
+    tables = []
+    for level, column in GROUPINGS.items():
+        named = members.assign(world=WORLD).assign(code=itemgetter(column))
+        groups = rankings.totals(named, ["code", "year"], {"pm25_mean": "people"})
+        tables.append(groups.assign(name=groups["code"], level=level))
+    return pd.concat(tables).drop_duplicates(["code", "year"])  # a region may be its only subregion
+
+
+def _well_covered(groups: pd.DataFrame, everyone: pd.DataFrame) -> pd.DataFrame:
+    """A regional grid's one country must not pass for its income group, or for the world."""
+    whole = group_series(everyone.assign(coverage=1.0)).set_index("code")["population"]
+    covered = groups.groupby("code")["population"].transform("last")
+    return groups[covered >= rankings.LEAST_COVERAGE * groups["code"].map(whole)]
+
+
+@dataclass(frozen=True)
+class CellTrends(_OfRecord):
+    """The slope of every land cell of a multi-year grid."""
+
+    window: str = "recent"
+
+    def needs(self) -> tuple[Cells, ...]:
+        return tuple(Cells(self.dataset, year) for year in windows(self.about)[self.window])
+
+    def compute(self, *years: Result) -> Result:
+        progress.report("Fitting a slope to each cell")
+        grid = years[0].grid("grid")
+        land = grid["land"].to_numpy() > 0
+        values = np.column_stack([year.grid("grid")["pm25"].to_numpy()[land] for year in years])
+        found = trends.slopes(np.array(windows(self.about)[self.window]), values)
+        found["significant"] = trends.significant(found["p"]).where(found["p"].notna())
+        result = xr.Dataset(coords=grid.coords)
+        for name, column in found.items():
+            field = np.full(land.shape, np.nan, "float32")
+            field[land] = column.astype(float)
+            result[name] = ("lat", "lon"), field
+        return Result(grid=result)
+
+
+def record_study(about: Dataset) -> Study:
+    """The study whose `countries` hold every country's value in every year."""
+    return Published(about.name) if about.kind == "series" else CountrySeries(about.name)
+
+
+@dataclass(frozen=True, eq=False)
+class ChosenTrends:
+    """The trends of the chosen places; with no choice, of the world and the income groups."""
+
+    dataset: Dataset
+    result: Result
+    chosen: ChosenPlaces
+
+    @cached_property
+    def slopes(self) -> pd.DataFrame:
+        """For each place in the order chosen, its last ten years and then its whole record."""
+        slopes = self.result.table("slopes").drop_duplicates(["code", "period"])
+        if self.chosen.names or WORLD in slopes["code"].to_numpy():
+            codes = list(self.chosen.names) or [WORLD, *INCOME_BY_CODE.values()]
+        else:  # a regional grid
+            codes = slopes.nlargest(1, "population")["code"].to_list()
+        own = self._checked(slopes[slopes["code"].isin(codes)])
+        return own.sort_values("code", key=lambda found: found.map(codes.index), kind="stable")
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        return dict(zip(self.slopes["code"], self.slopes["name"], strict=True))
+
+    @property
+    def has_countries(self) -> bool:
+        return bool((self.slopes["level"] == "country").any())
+
+    def series(self, get: Get) -> pd.DataFrame:
+        """Annual means as a year × code table. A country's own need its source's data."""
+        rows = self.result.table("groups")
+        if self.has_countries:
+            rows = pd.concat([rows, get(record_study(self.dataset)).table("countries")])
+        rows = rows[rows["code"].isin(list(self.names))]
+        return rows.pivot(index="year", columns="code", values="pm25_mean").filter(self.names)
+
+    @cached_property
+    def decades(self) -> pd.DataFrame:
+        return self.slopes[["code", "name"]].drop_duplicates().merge(self.result.table("decades"))
+
+    def countries(self, window: str) -> pd.DataFrame:
+        """The chosen countries and the chosen groups' members, the fastest fall first."""
+        slopes = self.result.table("slopes")
+        slopes = slopes[(slopes["level"] == "country") & (slopes["window"] == window)]
+        return self._checked(self.chosen.countries_among(slopes)).sort_values("slope")
+
+    def _checked(self, rows: pd.DataFrame) -> pd.DataFrame:
+        if rows.empty:
+            asked = " or ".join(self.chosen.names.values()) or "any country"
+            raise PmvizError(
+                f"{self.dataset.title} has no trend for {asked}. Choose other data or other places."
+            )
+        return rows

@@ -1,0 +1,1 @@
+"""Source data, made ready for the studies. None of it ships."""

@@ -1,0 +1,205 @@
+"""Source data, read once into the user's store in pmviz's conventions."""
+
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import xarray as xr
+
+from pmviz import progress
+from pmviz.data import catalogue, library, packs
+from pmviz.data.catalogue import EARTH, SANDBOX, Dataset
+from pmviz.data.library import Parts
+from pmviz.data.outlines import Outlines
+from pmviz.data.packs import Pack
+from pmviz.data.readers import countries, earth
+from pmviz.data.sandbox import air, geography
+from pmviz.engine.store import Result
+from pmviz.engine.study import Study, constants_of
+from pmviz.errors import PmvizError
+from pmviz.exposure import indices
+from pmviz.exposure.placement import place_people
+from pmviz.exposure.weights import Weights
+from pmviz.vocabulary import zones
+
+if TYPE_CHECKING:
+    import geopandas
+
+
+@dataclass(frozen=True)
+class OfDataset(Study):
+    dataset: str = "acag-2021"
+
+    def __post_init__(self) -> None:
+        self.settle(dataset=self.about.name)
+
+    @property
+    def about(self) -> Dataset:
+        return catalogue.dataset(self.dataset)
+
+    def reads(self) -> list[Any]:
+        return self.about.traits()
+
+
+@dataclass(frozen=True)
+class OfYear(OfDataset):
+    """A long record is worked through a year at a time, so a new year costs one year."""
+
+    is_one_year = True
+    year: int | None = None
+
+    def __post_init__(self) -> None:
+        self.settle(dataset=self.about.name, year=self.about.year(self.year))
+
+    def reads(self) -> list[Any]:
+        return self.about.traits(self.year)
+
+
+def core_of(world: str, *patterns: str) -> tuple[Pack, ...]:
+    """These files of the pack that describes a world. The sandbox needs none."""
+    return (packs.named("core").only(*patterns),) if world == EARTH else ()
+
+
+@dataclass(frozen=True)
+class Source(OfDataset):
+    """A dataset from a pack, as its reader returns it; or imported sites."""
+
+    prepares_data = True
+
+    def needs(self) -> tuple[Pack | Parts, ...]:
+        if self.about.is_imported:
+            return (library.entry(self.dataset).parts("sites", "readings"),)
+        return self.about.packs
+
+    @property
+    def reader(self) -> Callable[..., Result]:
+        return pkgutil.resolve_name(f"pmviz.data.readers.{self.about.reader}")
+
+    def reads(self) -> list[Any]:
+        found_by_name = [] if self.about.is_imported else [constants_of(self.reader)]
+        return [*super().reads(), self.about.reader, *found_by_name]
+
+    def compute(self, source: Any, *more: Path) -> Result:
+        progress.report(f"Reading {self.dataset}")
+        if self.about.is_imported:
+            return Result(sites=source[0], readings=source[1])
+        return self.reader(source, *more)
+
+
+@dataclass(frozen=True)
+class ImportedPeriod(Study):
+    """The days from `first` to `last` of an imported grid. Its key follows only their files."""
+
+    worth_storing = False
+    dataset: str
+    first: str
+    last: str
+    role: str = "pm25"
+
+    def needs(self) -> tuple[Parts]:
+        years = range(int(self.first[:4]), int(self.last[:4]) + 1)
+        return (library.entry(self.dataset).parts(*(f"{self.role}-{year}" for year in years)),)
+
+    def compute(self, paths: list[Path]) -> Result:
+        if not paths:
+            raise PmvizError(f"{self.dataset} has no data from {self.first} to {self.last}.")
+        years = [xr.open_dataset(path, engine="netcdf4", cache=False) for path in paths]
+        grid = years[0] if len(years) == 1 else xr.concat(years, "time")
+        return Result(grid=grid.sel(time=slice(self.first, self.last)))
+
+
+@dataclass(frozen=True)
+class SandboxYear(Study):
+    year: int
+    worth_storing = False
+
+    def needs(self) -> tuple[()]:
+        return ()
+
+    def compute(self) -> Result:
+        progress.report(f"Simulating {self.year}")
+        return Result(grid=air.year_of(self.year))
+
+
+def grid_source(about: Dataset, year: int | None, role: str = "pm25") -> Study:
+    """The study whose `grid` is one year of a gridded dataset."""
+    if about.made_by:
+        return pkgutil.resolve_name(f"pmviz.studies.{about.made_by}")()
+    if about.is_imported:
+        period = about.periods[about.year(year)]
+        first = period.first if role == "pm25" else period.first.replace(day=1)
+        return ImportedPeriod(about.name, str(first), str(period.last), role)
+    return SandboxYear(about.year(year)) if about.world == SANDBOX else Source(about.name)
+
+
+@dataclass(frozen=True)
+class Countries(Study):
+    """Names, regions, income groups and official populations."""
+
+    prepares_data = True
+    world: str = EARTH
+
+    def needs(self) -> tuple[Pack, ...]:
+        return core_of(self.world, *countries.FILES)
+
+    def reads(self) -> list[Any]:
+        return [] if self.world == EARTH else catalogue.dataset(SANDBOX).traits()
+
+    def compute(self, core: Path | None = None) -> Result:
+        if core:
+            return countries.reference_tables(core)
+        return geography.reference_tables(list(catalogue.dataset(SANDBOX).periods))
+
+
+@dataclass(frozen=True)
+class People(Study):
+    """The population grid, shared out among countries."""
+
+    prepares_data = True
+    world: str = EARTH
+
+    def needs(self) -> tuple[Outlines | Pack, ...]:
+        return Outlines(self.world), *core_of(self.world, earth.PEOPLE)
+
+    def compute(self, outlines: "geopandas.GeoDataFrame", core: Path | None = None) -> Result:
+        people = earth.people(core) if core else geography.surface(0)["people"]
+        pieces = place_people(outlines, people)
+        facts = {
+            "grid_people": float(people.astype(float).sum()),
+            "placed_people": pieces["people"].astype(float).sum(),
+        }
+        return Result(pieces=pieces, facts=facts)
+
+
+@dataclass(frozen=True)
+class Cells(OfYear):
+    """A year's mean on a dataset's grid, with the people, land and Köppen group of each cell."""
+
+    prepares_data = True
+
+    def needs(self) -> tuple[Study | Pack, ...]:
+        world = self.about.world
+        return grid_source(self.about, self.year), People(world), *core_of(world, earth.KOPPEN)
+
+    def compute(self, source: Result, people: Result, core: Path | None = None) -> Result:
+        progress.report(f"Matching people to cells for {self.year}")
+        period = self.about.periods[self.about.year(self.year)]
+        pm25 = indices.period_mean(source.grid("grid")["pm25"], self.about.cadence, period)
+        lat, lon = pm25["lat"].to_numpy(), pm25["lon"].to_numpy()
+        classes = np.zeros(pm25.shape)
+        if core:
+            classes = earth.koppen_classes(core).sel(lat=lat, lon=lon, method="nearest").to_numpy()
+        layers = {"pm25": pm25.to_numpy(), "koppen": zones.koppen_group(classes)}
+        for name in ("people", "land"):
+            amounts = Weights.on_grid(people.table("pieces"), lat, lon, name).per_cell()
+            layers[name] = amounts.reshape(pm25.shape).astype("float32")
+        variables = {name: (("lat", "lon"), layer) for name, layer in layers.items()}
+        return Result(grid=xr.Dataset(variables, {"lat": lat, "lon": lon}))
+
+
+def weights_for(grid: xr.Dataset | xr.DataArray, people: Result, of: str = "people") -> Weights:
+    axes = grid["lat"].to_numpy(), grid["lon"].to_numpy()
+    return Weights.on_grid(people.table("pieces"), *axes, of)

@@ -1,0 +1,58 @@
+"""What can be said of one place's days, and of ranks between years."""
+
+import pandas as pd
+
+from pmviz.exposure.rankings import Ranking
+from pmviz.studies.exposure.episodes import UNUSUAL, PlaceYear
+from pmviz.text import rankings, words
+from pmviz.text.provenance import Provenance
+from pmviz.vocabulary.variables import UNIT
+
+
+def bad_day(place: PlaceYear) -> str:
+    """What makes a day a bad one here."""
+    own = f", its own {words.ordinal(round(100 * UNUSUAL))} percentile" if place.unusual else ""
+    return f"above {place.limit:g} {UNIT}{own}"
+
+
+def episodes(place: PlaceYear) -> str:
+    runs, days = place.episodes, place.days.dropna()
+    start = f"{words.capitalised(words.when(place.source.period))}, {place.name} had"
+    of_days = f"of its {words.counted(len(days), 'day')} with data"
+    highest = f"The highest was {words.concentration(days.max())}, on {days.idxmax():%Y-%m-%d}."
+    if runs.empty:
+        return f"{start} none {of_days} {bad_day(place)}. {highest}"
+    in_runs = words.counted(len(runs), "episode")
+    return f"{start} {runs['days'].sum()} {of_days} {bad_day(place)}, in {in_runs}. {highest}"
+
+
+def of_episodes(place: PlaceYear) -> Provenance:
+    method = (
+        "An episode is an unbroken run of bad days, and a missing day ends it. One that runs into "
+        "another year is cut there, so the days add up to the year's count."
+    )
+    settings = {"Place": place.name, "A bad day is": bad_day(place)}
+    return Provenance(place.source.dataset, place.source.period, method, settings=settings)
+
+
+def leaders_by_year(years: pd.DataFrame, ranking: Ranking) -> str:
+    """From a ranking's tables for every year: who led, and how often."""
+    firsts = years.loc[years["rank"] == 1, "name"].value_counts()
+    if firsts.empty:
+        return f"None of these {ranking.level.many} has enough data to be ranked in any year."
+    count, most = years.dropna(subset="rank")["year"].nunique(), firsts.max()
+    who = words.listed(firsts.index[firsts == most].to_list(), most=3)
+    often = f"in {most} of {count} years" if most < count else f"in all {count} years"
+    among = f" ({'; '.join(ranking.filters)})" if ranking.filters else ""
+    return (
+        f"By {ranking.by.definition}, {who} ranked first among these {ranking.level.many}{among} "
+        f"{often if count > 1 else 'in the only year with data'}."
+    )
+
+
+def of_years(ranking: Ranking) -> Provenance:
+    method = (
+        f"The places are those selected for {ranking.source.period}. A rank also moves when "
+        "another place gains or loses its data."
+    )
+    return rankings.provenance(ranking).over(ranking.dataset.period).adding(method)

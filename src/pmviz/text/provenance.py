@@ -1,0 +1,90 @@
+"""What must travel with a number: its source, period, units, settings, method and citation."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from pmviz.data import catalogue
+from pmviz.data.catalogue import Dataset
+from pmviz.vocabulary.groups import BORDER_NOTE
+from pmviz.vocabulary.variables import UNIT
+
+PEOPLE = ("people", "population", "income", "regions", "outlines")
+_PROSE, _BETWEEN = ("Method", "Settings"), " · "
+
+
+@dataclass(frozen=True, eq=False)
+class Provenance:
+    """Pages print it under a finding, and every file carries it."""
+
+    dataset: Dataset
+    period: str
+    method: str
+    supporting: tuple[str, ...] = ()
+    units: str = f"PM2.5 in {UNIT}"
+    settings: Mapping[str, object] = field(default_factory=dict)  # an empty one is left out
+    others: tuple[Dataset, ...] = ()  # further sources, of a comparison or of something borrowed
+    countries: Collection[str] = ()  # a caveat about one country appears only if it is here
+    threshold: float | None = None  # for the headings of daily metrics
+    notice: str = ""  # why this is not the source that was asked for
+
+    @property
+    def datasets(self) -> tuple[Dataset, ...]:
+        return self.dataset, *self.others
+
+    @property
+    def line(self) -> str:
+        """Units, period and source, with the caveats that apply."""
+        sources = " ".join(f"{d.source}. {self._caveats(d)}".strip() for d in self.datasets)
+        heading = "Sources" if self.others else "Source"
+        return f"{self.units}, {self.period}. {heading}: {sources} {self.notice}".strip()
+
+    @property
+    def settings_line(self) -> str:
+        return " ".join(f"{name}: {value}." for name, value in self.settings.items() if value != "")
+
+    def over(self, period: str) -> "Provenance":
+        return replace(self, period=period)
+
+    def adding(self, method: str = "", **settings: object) -> "Provenance":
+        """The same, with a further sentence of method or further settings."""
+        named = {name.replace("_", " ").capitalize(): value for name, value in settings.items()}
+        joined = f"{self.method} {method}".strip()
+        return replace(self, method=joined, settings={**self.settings, **named})
+
+    def _caveats(self, dataset: Dataset) -> str:
+        local = [text for code, text in dataset.local_caveats.items() if code in self.countries]
+        return " ".join([dataset.caveat, *local]).strip()
+
+    def notes(self) -> dict[str, str]:
+        """Everything, under headings."""
+        credits = map(catalogue.credit, self.supporting)
+        sources = [f"{d.source}. {d.provider}. {self._caveats(d)}".strip() for d in self.datasets]
+        notes = {
+            "Source": f"{_BETWEEN.join(sources)} {self.notice}".strip(),
+            "Period": self.period,
+            "Units": self.units,
+            **({"Settings": self.settings_line} if self.settings_line else {}),
+            "Method": self.method,
+            "Citation": _BETWEEN.join(d.citation for d in self.datasets),
+            "Terms": _BETWEEN.join(d.terms for d in self.datasets),
+        }
+        if self.dataset.world != catalogue.EARTH:
+            return notes
+        return notes | {
+            **{c.title: f"{c.provider}. {c.citation}. Terms: {c.terms}." for c in credits},
+            "Copies": catalogue.COPY_NOTE,
+            "Borders": BORDER_NOTE,
+        }
+
+
+def merged_notes(provenances: Iterable[Provenance]) -> dict[str, str]:
+    """The notes of several results, with each sentence said once."""
+    sentences: dict[str, dict[str, None]] = {}
+    for provenance in provenances:
+        for name, text in provenance.notes().items():
+            parts = re.split(r"(?<=\.) (?=[A-Z])" if name in _PROSE else _BETWEEN, text)
+            sentences.setdefault(name, {}).update(dict.fromkeys(parts))
+    return {
+        name: (" " if name in _PROSE else _BETWEEN).join(said) for name, said in sentences.items()
+    }

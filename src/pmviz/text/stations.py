@@ -1,0 +1,210 @@
+"""What can be said of the station studies and the neural models."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import pandas as pd
+
+from pmviz.data import catalogue
+from pmviz.modelling import local_settings
+from pmviz.modelling.neighbours import CITY_KM
+from pmviz.modelling.screening import MOST_CORRELATION, MOST_VIF
+from pmviz.studies.neural import ensemble
+from pmviz.studies.neural.ensemble import Ensemble
+from pmviz.studies.stations import bias, drivers, forecast, local, pollutants, uncertainty
+from pmviz.studies.stations.base import OfStationDays, OfStations
+from pmviz.studies.stations.forecaster import CLOCKS
+from pmviz.text import words
+from pmviz.text.provenance import Provenance
+from pmviz.vocabulary.variables import UNIT
+
+FOREST = "Random forest"
+
+
+def provenance(study: OfStations) -> Provenance:
+    """The method of a station study, as it was run."""
+    dataset, others = study.about, []
+    first, last = study.first or str(dataset.first), study.last or str(dataset.last)
+    if isinstance(study, OfStationDays) and study.grid:
+        paired = catalogue.dataset(study.grid)
+        first, last, others = max(first, str(paired.first)), min(last, str(paired.last)), [paired]
+    return Provenance(
+        dataset,
+        f"{first} to {last}",
+        _method(study),
+        ("people", "elevation"),
+        f"Concentrations in {UNIT}",
+        {"Sites": ", ".join(study.sites) or "all", "Days used": f"{first} to {last}"},
+        tuple(others),
+    )
+
+
+def _method(study: OfStations) -> str:
+    if isinstance(study, local.Local):
+        return _local_method(study)
+    if isinstance(study, pollutants.Pollutants):
+        return (
+            "The first 80% of the record trains and the rest is scored, on random samples of up to "
+            f"{pollutants.TRAINING_ROWS:,} and {pollutants.TEST_ROWS:,} rows. Features are cyclic "
+            "time, the site, every pollutant's lags, and any weather with its interactions. Of two "
+            f"features correlated above {MOST_CORRELATION} the more predictive stays, and then the "
+            f"top {pollutants.KEPT_SHARE:.0%} by forest importance. Tuning tries "
+            f"{pollutants.DRAWS} settings on three time-ordered folds. Episodes, above the "
+            "training rows' 95th percentile, are kept. The leaking features are the published "
+            "study's: the target over wind speed, and a blend that is 60% target."
+        )
+    if isinstance(study, drivers.Drivers):
+        return (
+            "Every group includes PM2.5's own past and the calendar; “All” adds any other "
+            "pollutants and chemistry model. Screening uses training rows only. “SHAP and VIF” "
+            f"takes the {drivers.MOST_SCREENED} features with the largest SHAP values, passing "
+            f"over any that would push a variance inflation factor above {MOST_VIF}."
+        )
+    if isinstance(study, forecast.Forecast):
+        clock = CLOCKS[study.about.cadence]
+        return (
+            f"The forecast reaches {clock.leads[-1]} {clock.unit} ahead. It is the mean of a ridge "
+            "regression and LightGBM, on what was known at the issue time. It is scored at "
+            "stations on the last year, or the last quarter of a short record, after a gap. "
+            "Intervals and chances come from the errors of an earlier model on the end of the "
+            "training period. Damped persistence is a line on the present value; climatology is a "
+            "site's mean for the month. Maps use ordinary kriging with a spherical variogram."
+        )
+    return (
+        "Each model predicts a station's day from the chemistry model's value, the place, the "
+        "land around it and any weather. It is scored on five folds of sites, of six-day blocks, "
+        "and of both at once."
+    )
+
+
+def _local_method(study: local.Local) -> str:
+    weights = "under Gaussian weights" if study.weighted else "weighted equally"
+    similar = f", and the {local_settings.SIMILAR_SAMPLES} most similar earlier ones from anywhere"
+    return (
+        f"A {_local_name(study)} is fitted for each place and day, on the nearest "
+        f"{local_settings.LOCAL_SAMPLES} samples of the last {local_settings.PAST_DAYS} days, "
+        f"{weights}{similar if study.non_local else ''}. Bandwidths and the blend's weights, which "
+        "follow the distance to the nearest station, come from inner folds of the training sites. "
+        f"Scores are from {words.counted(study.repeats, 'repeat')} of five grouped folds, on the "
+        f"same {study.targets:,} random rows a fold, at most, for every model. A city is a cluster "
+        f"of sites linked by steps of {CITY_KM} km."
+    )
+
+
+def _local_name(study: local.Local) -> str:
+    return local.LEARNERS[study.learner].replace("Local", "local")
+
+
+def of_corrected_grid(study: bias.Bias) -> Provenance:
+    method = (
+        "A random forest, fitted on every station and day, corrects the chemistry model within "
+        f"{bias.REACH_KM} km of a station."
+    )
+    return replace(provenance(study), method=method)
+
+
+def of_ensemble(study: Ensemble, period: str) -> Provenance:
+    fields = "Sites are kriged into fields first."
+    if study.about.kind == "grid":
+        fields = (
+            f"The grid gives up to its last {ensemble.LAST_YEARS} years, averaged into blocks if "
+            f"it has over {ensemble.MOST_CELLS:,} cells."
+        )
+    shift = " and the shift to stations" if study.stations else ""
+    method = (
+        "Each network predicts the next day's field from the days before, their weather and the "
+        f"season. {fields} The record is split in time: training days, validation days that set "
+        f"the stopping point and the weights (1/RMSE){shift}, and scored days. Indices are means "
+        "over cells."
+    )
+    settings = {"Most epochs": study.epochs, "Stations": study.stations}
+    return Provenance(study.about, period, method, settings=settings)
+
+
+def errors(scores: pd.DataFrame, fold: str) -> pd.Series:
+    """Each model's RMSE in one fold."""
+    return scores[scores["fold"] == fold].set_index("model")["rmse"]
+
+
+def local_models(study: local.Local, scores: pd.DataFrame) -> str:
+    rmse = errors(scores, local.HOLD_OUTS["site"])
+    return (
+        f"At sites it never saw, the {_local_name(study)} errs by "
+        f"{words.concentration(rmse[local.LEARNERS[study.learner]])} and one global model by "
+        f"{rmse[local.GLOBAL_XYT]:.1f}. Averaging that day's neighbours gives "
+        f"{rmse[local.IDW]:.1f}, and a blend {rmse[local.BLEND]:.1f}."
+    )
+
+
+def local_samples(count: int, facts: Mapping[str, float]) -> str:
+    return (
+        f"From {count} samples of other sites, the model estimates "
+        f"**{words.concentration(facts['predicted'])}**. The site's own value was "
+        f"**{words.concentration(facts['observed'])}**."
+    )
+
+
+def pollutant(scores: pd.DataFrame, name: str) -> str:
+    r2 = scores[scores["fold"] == name].set_index("model")["r2"]
+    honest = r2.drop([pollutants.LEAKING, pollutants.PERSISTENCE])
+    return (
+        f"For {name}, the best honest model scores an R² of {honest.max():.3f}, and repeating the "
+        f"last value scores {r2[pollutants.PERSISTENCE]:.3f}. Features that leak the answer reach "
+        f"{r2[pollutants.LEAKING]:.3f}, which is a mistake and not skill."
+    )
+
+
+def correction(scores: pd.DataFrame, fold: str) -> str:
+    rmse = errors(scores, fold)
+    return (
+        f"On held-out {fold.lower()}, a random forest takes the chemistry model's error from "
+        f"{rmse[bias.RAW]:.1f} to {words.concentration(rmse[FOREST])}."
+    )
+
+
+def skill(day_ahead: pd.DataFrame) -> str:
+    """From the scores a day ahead, by model."""
+    ours, rival = day_ahead.loc[forecast.MODEL], day_ahead.loc[forecast.DAMPED]
+    gain = 1 - ours["rmse"] / rival["rmse"]
+    return (
+        f"A day ahead, the forecast's error is {words.concentration(ours['rmse'])}: "
+        f"{abs(gain):.1%} {'below' if gain > 0 else 'above'} that of damped persistence. Its "
+        f"{uncertainty.LEVEL:.0%} interval held {ours['covered']:.0%} of outcomes."
+    )
+
+
+def outlook(site: str, mean: float, chance: float, limit: float) -> str:
+    odds = "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"
+    return (
+        f"The next 24 hours should average {words.concentration(mean)} at {site}. The chance of "
+        f"passing {limit:g} {UNIT} is {odds}."
+    )
+
+
+def best_inputs(rmse: pd.Series) -> str:
+    """From each feature group's error."""
+    best, lags = words.concentration(rmse.min()), rmse["Lags"]
+    if rmse.idxmin() == "Lags":
+        return f"A day ahead, no group beats lags alone, whose error is {best}."
+    return (
+        f"A day ahead, the group “{rmse.idxmin()}” does best, with an error of {best} against "
+        f"{lags:.1f} for lags alone."
+    )
+
+
+def networks(rmse: pd.Series, names: list[str], rivals: Mapping[str, str]) -> str:
+    """How the best of the networks did against each rival, given as model and description."""
+    best, outcomes = rmse[names].idxmin(), []
+    for model, name in rivals.items():
+        ours, theirs = round(rmse[best], 1), round(rmse[model], 1)
+        verdict = "ties with" if ours == theirs else "beats" if ours < theirs else "loses to"
+        outcomes.append(f"{verdict} {name} ({theirs:.1f})")
+    who = f"The {best.lower()}" if len(names) == 1 else f"The best network, {best},"
+    return f"{who} errs by {words.concentration(rmse[best])}. It {words.listed(outcomes)}."
+
+
+def members(shift: float | None) -> str:
+    shifted = "There are no stations to shift to."
+    if shift is not None:
+        shifted = f"The shift to stations is {words.signed(shift, 1)} {UNIT}."
+    return f"Errors and weights are those of the validation days. {shifted}"

@@ -1,0 +1,204 @@
+"""What can be said of trends, decades, seasons and fires."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from pmviz.data.catalogue import Dataset
+from pmviz.exposure.trends import FALSE_DISCOVERY_RATE
+from pmviz.studies.exposure.seasons import ChosenSeasons
+from pmviz.studies.exposure.trends import ChosenTrends
+from pmviz.text import rankings, words
+from pmviz.text.provenance import PEOPLE, Provenance
+from pmviz.vocabulary.months import MONTH_NAMES
+from pmviz.vocabulary.places import site_noun
+from pmviz.vocabulary.variables import UNIT
+
+_SLOPES = (
+    "The trend is Sen's slope with its 95% interval. Significance is by the Mann–Kendall test, "
+    f"with the false discovery rate held to {FALSE_DISCOVERY_RATE:.0%} among the places of one "
+    "kind (Benjamini–Hochberg); years are treated as independent."
+)
+MILESTONES = "A policy is marked on its own country's line, and shows timing, not effect."
+
+
+def verdict(slope: Any) -> str:
+    """A row of a table of slopes in a word or two."""
+    if slope["significant"]:
+        return "Fell" if slope["slope"] < 0 else "Rose"
+    return "Too uncertain" if slope["slope_low"] * slope["slope_high"] > 0 else "No clear trend"
+
+
+def change(slope: Any, *, relative: bool = False) -> str:
+    """A row of a table of slopes, as what exposure did: in µg/m³, or as a percentage."""
+    prefix, factor, unit = ("relative_", 100, "%") if relative else ("", 1, f" {UNIT}")
+    rate, low, high = (factor * slope[f"{prefix}slope{end}"] for end in ("", "_low", "_high"))
+    digits = 2
+    while digits < 6 and any(end and not round(end, digits) for end in (low, high)):
+        digits += 1  # an interval that just misses zero must not seem to touch it
+    interval = f"95% interval {words.signed(low, digits)} to {words.signed(high, digits)}"
+    pace, said = f"{abs(rate):.{digits}f}{unit} a year", verdict(slope)
+    if said in ("Fell", "Rose"):
+        return f"{said.lower()} by {pace} ({interval})"
+    if said == "No clear trend":
+        return f"showed no clear trend ({words.signed(rate, digits)}{unit} a year, {interval})"
+    tested = "countries" if slope["level"] == "country" else "groups"
+    return (
+        f"may have {'fallen' if rate < 0 else 'risen'} by {pace} ({interval}), but that is too "
+        f"uncertain once all {tested} are tested"
+    )
+
+
+def history(slopes: pd.DataFrame, *, relative: bool = False) -> str:
+    """One place's rows: its last ten years, and then its whole record with the peak."""
+    recent, whole = slopes.iloc[0], slopes.iloc[-1]
+    sentence = f"over {recent['period']}, exposure {change(recent, relative=relative)}."
+    peak = f"The highest year of {whole['period']} was {whole['peak_year']}."
+    if whole["period"] == recent["period"]:
+        return f"{sentence} {peak}"
+    return f"{sentence} Over {whole['period']} it {change(whole, relative=relative)}. {peak}"
+
+
+def series(trends: ChosenTrends) -> str:
+    """The first place in full; the table has the others."""
+    code, name = next(iter(trends.names.items()))
+    return f"{name}: {history(trends.slopes[trends.slopes['code'] == code])}"
+
+
+def slopes_table(slopes: pd.DataFrame) -> pd.DataFrame:
+    columns = ["name", "period", "verdict", "slope", "slope_low", "slope_high", "p", "peak_year"]
+    return slopes.assign(verdict=[verdict(row) for row in slopes.to_dict("records")])[columns]
+
+
+def countries(slopes: pd.DataFrame) -> str:
+    """From countries' slopes for one period, the fastest fall first."""
+    first = slopes.iloc[0]
+    if len(slopes) == 1:
+        return f"{first['name']}: over {first['period']}, exposure {change(first)}."
+    clear = slopes[slopes["significant"]]
+    fell, rose = clear[clear["slope"] < 0], clear[clear["slope"] > 0]
+    sentence = (
+        f"Over {first['period']}, exposure fell in {len(fell) or 'none'} of {len(slopes)} "
+        f"countries and economies, and rose in {len(rose) or 'none'}"
+    )
+    if rest := len(slopes) - len(clear):
+        sentence += f"; in {rest} no trend is certain"
+    for way, rows, at in (("fell", fell, 0), ("rose", rose, -1)):
+        if len(rows):
+            row = rows.iloc[at]
+            sentence += (
+                f". It {way} fastest in {row['name']}, by {abs(row['slope']):.2f} {UNIT} a year"
+            )
+    return f"{sentence}."
+
+
+def decades(trends: ChosenTrends) -> str:
+    table = trends.decades
+    if table.empty:
+        return "These places have no decade with data for three quarters of its years."
+    own = table[table["code"] == table["code"].iloc[0]]
+    said = [f"{row.pm25_mean:.1f} {words.when(row.decade)}" for row in own.itertuples()]
+    return f"{own['name'].iloc[0]}: the mean, in {UNIT}, was {words.listed(said)}."
+
+
+def lacking(dataset: Dataset, names: list[str]) -> str:
+    """The chosen places that a dataset says nothing of; empty if there are none."""
+    return f"Left out, since {dataset.title} lacks them: {words.listed(names)}." if names else ""
+
+
+def _places(names: Mapping[str, str], otherwise: str) -> dict[str, object]:
+    return {"Places": "; ".join(names.values()) or otherwise}
+
+
+def slope_method(dataset: Dataset) -> str:
+    return f"{rankings.averaging(dataset)} {_SLOPES}"
+
+
+def of_trends(trends: ChosenTrends, shown: pd.DataFrame, otherwise: str = "") -> Provenance:
+    """For the rows `shown`. `otherwise` names the places when none were chosen."""
+    method = slope_method(trends.dataset)
+    if (shown["level"] != "country").any():
+        method += (
+            f" A group's members are fixed: the income groups of "
+            f"{trends.result.facts['income_year']}, and countries with every year."
+        )
+    settings = _places(trends.chosen.names, otherwise or "; ".join(shown["name"].unique()))
+    dataset, codes = trends.dataset, shown["code"].to_list()
+    return Provenance(dataset, dataset.period, method, PEOPLE, settings=settings, countries=codes)
+
+
+def of_decades(trends: ChosenTrends) -> Provenance:
+    own = of_trends(trends, trends.slopes)
+    means = "A decade is the mean of its years in the record, and needs 75% of them."
+    return replace(own, method=own.method.replace(_SLOPES, means))
+
+
+def of_cell_slopes(dataset: Dataset, period: str) -> Provenance:
+    return Provenance(dataset, period, "Each cell holds Sen's slope of its annual means.")
+
+
+def whom(dataset: Dataset) -> str:
+    return f"people near {site_noun(dataset.nature)}s" if dataset.kind == "sites" else "people"
+
+
+def season(seasons: ChosenSeasons) -> str:
+    """The first place in full; the table has the others."""
+    row, count = seasons.countries.iloc[0], len(seasons.countries)
+    worst, best = (
+        f"{MONTH_NAMES[month - 1]}, at {words.concentration(row[month])}"
+        for month in (row["worst_month"], row["best_month"])
+    )
+    largest = count > 1 and row["code"] not in seasons.chosen.names
+    place = row["name"] + (f", the most populous of these {count} countries" if largest else "")
+    if round(row[row["worst_month"]], 1) == round(row[row["best_month"]], 1):
+        return f"For {whom(seasons.dataset)} in {place}, every month is like the others."
+    return (
+        f"For {whom(seasons.dataset)} in {place}, the worst month is {worst}; the best is {best}."
+    )
+
+
+def seasons_table(seasons: ChosenSeasons) -> pd.DataFrame:
+    table, names = seasons.countries, dict(enumerate(MONTH_NAMES, 1))
+    table = table.assign(
+        worst_month=table["worst_month"].map(names), best_month=table["best_month"].map(names)
+    )
+    columns = ["name", "worst_month", "best_month", "pm25_mean", *names, "coverage"]
+    return table[columns].rename(columns=names)
+
+
+def fires(seasons: ChosenSeasons) -> str:
+    table, share = fires_table(seasons), words.percent(seasons.fire_share)
+    top, chosen = table.iloc[0], list(seasons.chosen.names.values())
+    if len(table) == 1:
+        return f"In this model, fires cause {share} of exposure in {top['name']}."
+    where = f"in these {len(table)} countries" if chosen else "worldwide"
+    return (
+        f"In this model, fires cause {share} of exposure {where}, and most of all in "
+        f"{top['name']}: {words.percent(top['fire_share'])}."
+    )
+
+
+def fires_table(seasons: ChosenSeasons) -> pd.DataFrame:
+    """Shares alone: a model's levels are not those of the other pages."""
+    table = seasons.countries.sort_values("fire_share", ascending=False)
+    return table[["name", "fire_share", "population"]]
+
+
+def season_method(dataset: Dataset) -> str:
+    return (
+        f"{rankings.averaging(dataset)} Each calendar month is averaged over the record; a month "
+        "needs 75% of its days."
+    )
+
+
+def of_seasons(seasons: ChosenSeasons, *, of_fires: bool = False) -> Provenance:
+    dataset = seasons.dataset
+    codes: Collection[str] = () if of_fires else seasons.countries["code"].to_list()
+    method = season_method(dataset)
+    if of_fires:
+        method += " The part due to fires is a model run with fires less one without."
+    units = "Share of PM2.5" if of_fires else Provenance.units
+    settings = _places(seasons.chosen.names, "all")
+    return Provenance(dataset, dataset.period, method, PEOPLE, units, settings, countries=codes)

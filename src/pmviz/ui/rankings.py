@@ -1,0 +1,55 @@
+"""A ranking on a page: getting it, and showing its table with its exports."""
+
+from functools import lru_cache, partial
+
+import streamlit as st
+
+from pmviz.export import briefs, geojson
+from pmviz.exposure.rankings import Ranking
+from pmviz.studies.exposure.rankings import RankingRequest
+from pmviz.studies.exposure.regions import RegionShapes
+from pmviz.text import rankings as text
+from pmviz.text import words
+from pmviz.ui import downloads, show, work
+
+
+def require(request: RankingRequest) -> Ranking:
+    """The ranking, worked out once for all visitors. The page stops here until it can be had."""
+    return _answer(request, request.study.key)
+
+
+@lru_cache(maxsize=128)
+def _answer(request: RankingRequest, key: str) -> Ranking:
+    return request.answer(partial(work.require, what=request.source.dataset.title))
+
+
+def finding(ranking: Ranking) -> None:
+    show.finding(text.finding(ranking), text.provenance(ranking))
+
+
+def table(ranking: Ranking) -> None:
+    """The table alone; `exports` hands over the same rows and columns."""
+    show.heading(words.capitalised(ranking.level.many))
+    if note := text.table_note(ranking):
+        st.caption(show.literal(note))
+    show.grid(text.displayed(ranking), threshold=ranking.threshold)
+
+
+def exports(ranking: Ranking) -> None:
+    displayed, provenance = text.displayed(ranking), text.provenance(ranking)
+    has_shapes = not ranking.level.grouped_by and (
+        not ranking.regions or work.need(RegionShapes(ranking.regions), "The outlines")
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        downloads.table(displayed, "Ranking", provenance, "Displayed table,")
+        printer = st.container(width="content")
+        with st.popover("More"):
+            downloads.table(ranking.listed, "Ranking in full", provenance, "Every column,")
+            if has_shapes:
+                outlines = partial(geojson.to_geojson, ranking, displayed, work.reader())
+                downloads.buttons({"geojson": outlines}, "Ranking", provenance, "Displayed table,")
+            with_map = briefs.can_be_mapped(ranking) and st.checkbox("A map in the brief", True)
+            brief = partial(briefs.ranking_brief, ranking, with_map)
+            downloads.buttons({"html": brief}, "Ranking brief", provenance, "Ranking brief,")
+        with printer:
+            downloads.print_button(brief)

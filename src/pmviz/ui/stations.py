@@ -1,0 +1,49 @@
+"""What the three station pages share: the dataset, a subset to rerun on, and dots for a map."""
+
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import pandas as pd
+import streamlit as st
+
+from pmviz.data.catalogue import Dataset
+from pmviz.engine.store import Result
+from pmviz.figures import hover
+from pmviz.figures.colours import Scale
+from pmviz.studies.stations.base import OfStations, has_stations
+from pmviz.ui import controls, link, work
+
+S = TypeVar("S", bound=OfStations)
+
+
+def dataset(default: str) -> Dataset:
+    return controls.dataset(has_stations, default, "daily or hourly sites")
+
+
+def subset(study: S) -> S:
+    """The study on the sites and months that the visitor chooses."""
+    whole, about = work.stored(study), study.about
+    months = pd.period_range(about.first, about.last, freq="M").astype(str).to_list()
+    st.markdown("**Rerun on a subset**")
+    names = (
+        whole.table("sites").set_index("site")["name"].to_dict()
+        if whole and "sites" in whole
+        else {}
+    )
+    sites = link.choices("Sites", names, "sites", placeholder="All") if names else ()
+    left, right = st.columns(2)
+    with left:
+        first = link.choice("From", months, "from")
+    with right:
+        last = link.choice("To", months, "to", months[-1])
+    start = "" if first == months[0] else f"{first}-01"
+    end = "" if last == months[-1] else str(pd.Period(last).end_time.date())
+    return replace(study, sites=sites, first=start, last=end)
+
+
+def result_of(study: OfStations, what: str) -> Result:
+    return work.on_request(study, what, "a minute, or less on a small subset")
+
+
+def dots(sites: pd.DataFrame, measure: str, scale: Scale) -> list[dict[str, Any]]:
+    return hover.sites(sites.dropna(subset=measure).assign(code=sites["site"]), measure, scale)

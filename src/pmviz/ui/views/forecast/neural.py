@@ -1,0 +1,92 @@
+"""The neural models on the Forecast page. Where they lose, it says so."""
+
+import streamlit as st
+
+from pmviz.engine.store import Result
+from pmviz.engine.study import Study
+from pmviz.figures import colours
+from pmviz.figures import stations as charts
+from pmviz.figures.simple import Lines
+from pmviz.studies.neural import ensemble
+from pmviz.studies.neural.ensemble import Ensemble
+from pmviz.text import stations as text
+from pmviz.text.provenance import Provenance
+from pmviz.ui import controls, link, mapping, screen, show, work
+
+
+def optional(study: Study, what: str) -> Result | None:
+    """Networks beside other models: shown if stored, and otherwise trained on request."""
+    if work.stored(study) or work.is_running(study):
+        return work.need(study, what)
+    with st.expander(f"Add {what[0].lower()}{what[1:]}"):
+        reason = work.obstacle(study)
+        if reason:
+            st.info(show.message(reason))
+        elif st.button("Train them; it takes a few minutes", key=f"train {study.key}"):
+            work.need(study, what)
+            st.rerun()
+    return None
+
+
+def curves(result: Result, provenance: Provenance) -> None:
+    table = result.table("curves").pivot(
+        index="epoch", columns="model", values=["training", "validation"]
+    )
+    for column, stage in screen.in_pairs(("training", "validation")):
+        with column:
+            chart = Lines(
+                f"Learning curves, on {stage} days",
+                table[stage],
+                "Mean squared error, standardised",
+            )
+            show.chart(chart.chart(x="Epoch"), provenance)
+
+
+def the_ensemble(_: object) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        about = controls.dataset(
+            ensemble.suits, Ensemble.dataset, "100 days of daily data", "fields", "Fields"
+        )
+        epochs = link.choice(
+            "Most epochs",
+            (5, 10, 20, 40),
+            "epochs",
+            Ensemble.epochs,
+            help="Another number retrains it.",
+        )
+    study = Ensemble(about.name, epochs=epochs)
+    result = work.on_request(study, "The neural ensemble", "three minutes")
+    provenance = text.of_ensemble(study, result.facts["period"])
+    scores = result.table("scores")
+    rivals = {ensemble.PERSISTENCE: "persistence", ensemble.TREES: "trees"}
+    show.finding(
+        text.networks(scores.set_index("model")["rmse"], [ensemble.ENSEMBLE], rivals), provenance
+    )
+    show.chart(
+        charts.error_bars(
+            scores, "Error in the next day's field", (ensemble.ENSEMBLE, ensemble.SHIFTED)
+        ),
+        provenance,
+    )
+    columns = ["model", "rmse", "mse", "r", "nse", "percent_bias"]
+    show.table(scores[columns], "Ensemble", provenance)
+
+    show.heading(f"The worst day, {result.facts['day']}")
+    for column, name in screen.in_pairs(("observed", "predicted")):
+        with column:
+            grid, scale = result.map(name), colours.DAILY.titled(f"{name.capitalize()} (µg/m³)")
+            mapping.show_grid(
+                (study.key, name),
+                grid,
+                scale,
+                about.world,
+                bounds=grid.without_poles().bounds,
+                share=0.5,
+            )
+    show.heading("What prediction does to the extremes")
+    show.table(result.table("indices"), "Indices", provenance)
+    show.heading("Members")
+    st.caption(text.members(result.facts["shift"]))
+    show.table(result.table("weights"), "Weights", provenance)
+    curves(result, provenance)
+    show.method(provenance)

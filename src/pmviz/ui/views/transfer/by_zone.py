@@ -1,0 +1,104 @@
+"""The Climate transfer page's first view of a run, and the table that it was fitted on."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from pmviz.data import catalogue
+from pmviz.engine.store import ClassMap, Result
+from pmviz.figures import colours, validation
+from pmviz.studies.prepare.tables import TableSummary
+from pmviz.studies.transfer import loco
+from pmviz.studies.transfer.loco import Loco
+from pmviz.text import transfer as text
+from pmviz.text import words
+from pmviz.ui import link, mapping, runs, screen, show, work
+from pmviz.vocabulary import published
+
+NOT_SCORED = "Not held out, or no data"
+
+
+def show_map(run: Loco, name: str, grid: ClassMap, scale: colours.Scale) -> None:
+    world = catalogue.dataset(run.dataset).world
+    mapping.show_grid((run.key, name), grid, scale, world, grey=NOT_SCORED)
+
+
+def beside_published(run: Loco, table: pd.DataFrame, by: str) -> pd.DataFrame:
+    """The paper's figures, where it asked the same question of the real world."""
+    same = replace(run, seeds=1) == Loco(run.dataset, seeds=1)
+    if not same or catalogue.dataset(run.dataset).world != catalogue.EARTH:
+        return table
+    st.caption(published.TRANSFER_DIFFERS)
+    return table.assign(published_r2=table[by].map(published.TRANSFER_R2))
+
+
+def zones(run: Loco, result: Result) -> None:
+    provenance = text.provenance(run)
+    scores, summary = result.table("scores"), result.table("summary")
+    mean, pooled = summary.iloc[0], summary.iloc[1]
+    show.finding(text.by_zone(result), provenance)
+    before = runs.previous(run)
+    earlier = work.stored(before) if before and before.dataset == run.dataset else None
+    changes = loco.change(result, earlier) if earlier else pd.DataFrame()
+    with st.container(horizontal=True):
+        st.metric(
+            f"Mean R² of zones, {run.seeds} seed{'s' * (run.seeds > 1)}",
+            words.signed(mean["r2"]) + (f" ± {mean['r2_sd']:.3f}" if run.seeds > 1 else ""),
+            f"{changes['r2'].mean():+.2f}" if len(changes) else None,
+            delta_description="from the previous run" if len(changes) else None,
+            help="± is the standard deviation between seeds. The change compares only the zones "
+            "and seeds that both runs have.",
+        )
+        st.metric("R² of all zones pooled", words.signed(pooled["r2"]))
+        st.metric("Mean absolute error", words.concentration(pooled["mae"]))
+
+    left, right = screen.columns(1, 1)
+    with left:
+        show.chart(validation.scores_by_zone(scores), provenance)
+    picture = right.container()
+    with right:
+        offered = {"all": "All held-out zones"} | {zone: zone for zone in scores["fold"]}
+        zone = link.choice("Zone", offered, "zone", label_visibility="collapsed")
+    with picture:
+        chart = validation.predicted_against_observed(
+            result.table("density"), None if zone == "all" else zone
+        )
+        show.chart(chart, provenance)
+
+    show.heading("Where it goes wrong")
+    errors = result.map("errors")
+    show_map(
+        run,
+        "errors",
+        errors,
+        colours.Scale.between("Predicted minus observed (µg/m³)", errors.edges, colours.DIVERGING),
+    )
+    show.heading("Scores")
+    table = pd.concat([scores, summary], ignore_index=True).drop(columns=["model", "seeds"])
+    if len(changes):
+        table = table.merge(
+            changes[["fold", "r2", "mae"]], "left", "fold", suffixes=("", "_change")
+        )
+    table = beside_published(run, table, "fold").dropna(axis="columns", how="all")
+    first = ["fold", "r2", "published_r2", "r2_change"]
+    show.table(
+        table.filter(first).join(table.drop(columns=first, errors="ignore")), "Scores", provenance
+    )
+    show.method(provenance)
+
+
+def the_table(run: Loco, _: Result) -> None:
+    result = work.require(TableSummary(run.dataset), "The table")
+    provenance = text.provenance(run, "table")
+    sampling, overlap = result.table("sampling"), result.table("overlap")
+    show.finding(text.sample(sampling), provenance)
+    if len(overlap):
+        show.chart(validation.zone_overlap(overlap), provenance)
+        show.table(
+            overlap.rename(columns={"latitude": "latitude_band", "koppen": "Köppen–Geiger group"}),
+            "Overlap",
+            provenance,
+        )
+    show.table(sampling, "Sampling", provenance)
+    show.method(provenance)

@@ -1,0 +1,90 @@
+"""The Climate transfer page's views of how far a run's score can be trusted."""
+
+import streamlit as st
+
+from pmviz.engine.store import Result
+from pmviz.figures import colours, validation
+from pmviz.studies.transfer import trust
+from pmviz.studies.transfer.loco import Loco
+from pmviz.studies.transfer.policy import Policy
+from pmviz.studies.transfer.validation import SCHEMES, Validation
+from pmviz.text import transfer as text
+from pmviz.ui import link, show, work
+from pmviz.ui.views.transfer.by_zone import show_map
+
+
+def ways(run: Loco, _: Result) -> None:
+    result = work.require(Validation(run), "Validating")
+    provenance = text.provenance(run, "validation")
+    summary = result.table("summary")
+    show.finding(text.validation(summary), provenance)
+    show.chart(
+        validation.grouped_bars(summary, "model", ["pooled_r2", "r2"], "Score by what is held out"),
+        provenance,
+    )
+    scheme = link.switch(
+        "Folds", {name: SCHEMES[name] for name in SCHEMES if name in result}, "folds"
+    )
+    folds = result.table("scores").set_index("model").loc[[SCHEMES[scheme]], "fold"]
+    palette = {
+        fold: colours.ZONE.get(fold, colour)
+        for fold, colour in zip(folds, colours.SERIES, strict=False)
+    }
+    show_map(run, scheme, result.map(scheme), colours.Scale.of_categories("Fold", palette))
+    show.table(summary.rename(columns={"model": "fold"}), "Validation", provenance)
+    if "chronology" in result:
+        later = result.table("chronology").rename(columns={"zone": "fold", "year": "model"})
+        later = later.astype({"model": str}).sort_values("model", kind="stable")
+        show.chart(
+            validation.score_grid(later, "Trained on earlier years: R² by year and zone"),
+            provenance,
+        )
+        show.table(result.table("chronology"), "Chronology", provenance)
+    else:
+        st.caption(
+            "These data have no years, so later years cannot be held out. The cities have them."
+        )
+    show.method(provenance)
+
+
+def applies(run: Loco, _: Result) -> None:
+    result = work.require(trust.Applicability(run), "Measuring distances")
+    provenance, scores = text.provenance(run, "applicability"), result.table("scores")
+    show.finding(text.applicability(scores), provenance)
+    edge = link.switch(
+        "Area",
+        {"random": "For the score on random rows", "zones": "For the score on held-out zones"},
+        "area",
+    )
+    palette = (*colours.BLUES[:3], colours.ORANGE, colours.RED)
+    title = "Distance from the training data; above 1 is outside"
+    show_map(
+        run,
+        f"area {edge}",
+        result.map(edge),
+        colours.Scale.between(title, trust.DISTANCE_EDGES, palette),
+    )
+    show.table(scores, "Applicability", provenance)
+    show.method(provenance)
+
+
+def intervals(run: Loco, _: Result) -> None:
+    result = work.require(trust.Intervals(run), "Calibrating intervals")
+    provenance, scores = text.provenance(run, "intervals"), result.table("scores")
+    covered = scores.pivot(index="fold", columns="calibrated_on", values="covered").loc[
+        scores["fold"].unique()
+    ]
+    show.finding(text.intervals(scores), provenance)
+    show.chart(validation.coverage(covered, trust.LEVEL), provenance)
+    show.table(scores, "Intervals", provenance)
+    show.method(provenance)
+
+
+def policy(run: Loco, _: Result) -> None:
+    result = work.require(Policy(run), "Ranking")
+    provenance = text.provenance(run, "policy")
+    summary, countries = result.table("summary").iloc[0], result.table("countries")
+    show.finding(text.policy(summary), provenance)
+    show.chart(validation.rank_against_rank(countries, summary["spearman"]), provenance)
+    show.table(countries.drop(columns="code"), "Policy", provenance)
+    show.method(provenance)

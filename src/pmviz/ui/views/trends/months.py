@@ -1,0 +1,71 @@
+"""The Trends page's views of the months of a year, and of the part due to fires."""
+
+from collections.abc import Callable
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from pmviz.data import catalogue, defaults
+from pmviz.data.catalogue import Dataset
+from pmviz.figures import calendars, colours
+from pmviz.studies.exposure import seasons
+from pmviz.studies.exposure.seasons import ChosenSeasons, Seasons
+from pmviz.text import trends as text
+from pmviz.ui import controls, link, mapping, show, work
+from pmviz.ui.views.trends import places
+from pmviz.vocabulary.months import MONTH_NAMES
+from pmviz.vocabulary.variables import UNIT
+
+MOST_COUNTRIES = 35  # in the chart; the table has them all
+
+
+def _choose(
+    panel: DeltaGenerator, suits: Callable[[Dataset], bool], usual: str, needs: str, key: str
+) -> ChosenSeasons:
+    """By default, the dataset whose years were on show, if it suits."""
+    of_years = catalogue.datasets().get(st.query_params.get("dataset", ""))
+    default = of_years.name if of_years and suits(of_years) else controls.source_or(suits, usual)
+    with panel:
+        about = controls.dataset(suits, default, needs, key)
+    result = work.require(Seasons(about.name), "Seasons")
+    with panel:
+        chosen = places.choose(about, result.table("months"), "Every country")
+    return ChosenSeasons(about, result, chosen)
+
+
+def _map(subject: ChosenSeasons, name: str, scale: colours.Scale) -> None:
+    about = subject.dataset
+    chosen = subject.countries["code"].to_list() if subject.chosen.names else []
+    grey = "No data, or not selected" if chosen else "No data"
+    key = Seasons(about.name).key, name
+    mapping.show_grid(key, subject.result.map(name), scale, about.world, only=chosen, grey=grey)
+
+
+def season(panel: DeltaGenerator) -> None:
+    needs = "dated months, from sites or from a grid"
+    subject = _choose(panel, seasons.has_seasons, defaults.DAILY, needs, "seasons")
+    provenance = text.of_seasons(subject)
+    show.finding(text.season(subject), provenance)
+    if subject.lacking:
+        st.caption(show.literal(text.lacking(subject.dataset, subject.lacking)))
+    if "month_1" in subject.result:
+        months = dict(enumerate(MONTH_NAMES, 1))
+        month = link.choice("Month", months, "month", widget=st.select_slider)
+        scale = colours.CONCENTRATION.titled(f"Mean PM2.5 in {months[month]} ({UNIT})")
+        _map(subject, f"month_{month}", scale)
+    show.chart(calendars.months_by_country(subject.countries, MOST_COUNTRIES), provenance)
+    show.table(text.seasons_table(subject), "Months", provenance)
+    show.method(provenance)
+
+
+def fires(panel: DeltaGenerator) -> None:
+    needs = "a model that tells smoke from other particles"
+    subject = _choose(panel, seasons.has_fires, Seasons.dataset, needs, "fires")
+    provenance = text.of_seasons(subject, of_fires=True)
+    show.finding(text.fires(subject), provenance)
+    if subject.lacking:
+        st.caption(show.literal(text.lacking(subject.dataset, subject.lacking)))
+    title, edges = "Share of PM2.5 due to fires (%)", subject.result.map("fires").edges
+    _map(subject, "fires", colours.Scale.between(title, edges, colours.HEAT))
+    show.table(text.fires_table(subject), "Fires", provenance)
+    show.method(provenance)

@@ -1,0 +1,24 @@
+"""The places that all the views of Trends are about."""
+
+import pandas as pd
+
+from pmviz.data.catalogue import EARTH, Dataset
+from pmviz.exposure.selection import ChosenPlaces
+from pmviz.studies.exposure.annual import Exposure
+from pmviz.ui import link, work
+from pmviz.vocabulary.groups import INCOME_GROUPS
+from pmviz.vocabulary.places import WORLD
+
+
+def choose(about: Dataset, countries: pd.DataFrame, otherwise: str) -> ChosenPlaces:
+    """Any country is offered, so that one which these data lack is named and not dropped."""
+    columns = ["code", "name", "region", "subregion"]
+    known = countries[columns]
+    if about.world == EARTH:
+        known = pd.concat([known, work.require(Exposure()).table("countries")[columns]])
+    regions = [*sorted(known["region"].unique()), *sorted(known["subregion"].unique())]
+    known = known.drop_duplicates("code").sort_values("name")
+    names = {group: group for group in [WORLD, *INCOME_GROUPS, *regions]}
+    names |= dict(zip(known["code"].to_list(), known["name"].to_list(), strict=True))
+    chosen = link.choices("Places", names, "place", placeholder=otherwise)
+    return ChosenPlaces({code: names[code] for code in chosen})

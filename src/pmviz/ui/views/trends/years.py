@@ -1,0 +1,101 @@
+"""The Trends page's views of change over the years."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from pmviz.data import defaults
+from pmviz.figures import colours, hover
+from pmviz.figures.simple import Bars, Lines
+from pmviz.studies.exposure import trends
+from pmviz.studies.exposure.trends import CellTrends, ChosenTrends, Trends
+from pmviz.text import trends as text
+from pmviz.ui import controls, downloads, link, mapping, show, work
+from pmviz.ui.views.trends import places
+from pmviz.vocabulary import metrics
+from pmviz.vocabulary.variables import UNIT
+
+
+def _choose(panel: DeltaGenerator, otherwise: str = "World and income groups") -> ChosenTrends:
+    with panel:
+        default = controls.source_or(trends.has_trend, defaults.HISTORIES[0])
+        about = controls.dataset(trends.has_trend, default, "five years or more of whole countries")
+    result = work.require(Trends(about.name), "Trends")
+    slopes = result.table("slopes")
+    with panel:
+        chosen = places.choose(about, slopes[slopes["level"] == "country"], otherwise)
+    return ChosenTrends(about, result, chosen)
+
+
+def _note_lacking(subject: ChosenTrends, names: list[str]) -> None:
+    if names:
+        st.caption(show.literal(text.lacking(subject.dataset, names)))
+
+
+def series(panel: DeltaGenerator) -> None:
+    subject = _choose(panel)
+    provenance = text.of_trends(subject, subject.slopes)
+    show.finding(text.series(subject), provenance)
+    _note_lacking(subject, subject.chosen.lacking_in(subject.names))
+    years, record = None, trends.record_study(subject.dataset)
+    if not subject.has_countries or work.need(record, "A country's own series"):
+        years = subject.series(work.reader())
+        lines = Lines.of_countries("Annual mean PM2.5", years, subject.names, UNIT)
+        provenance = provenance.adding(text.MILESTONES if lines.milestones else "")
+        show.chart(lines.chart(460), provenance)
+    show.table(text.slopes_table(subject.slopes), "Trends", provenance)
+    if years is not None:
+        with st.expander("The yearly values"):
+            values = years.rename(columns=lambda code: f"pm25_mean: {subject.names[code]}")
+            show.table(values.reset_index(), "Series", provenance)
+    show.method(provenance)
+
+
+def slope_map(panel: DeltaGenerator) -> None:
+    subject = _choose(panel, "Every country")
+    about, key = subject.dataset, Trends(subject.dataset.name).key
+    spans = {name: f"{years[0]}–{years[-1]}" for name, years in trends.windows(about).items()}
+    labels = {"recent": f"Recent years, {spans['recent']}", "whole": f"All, {spans['whole']}"}
+    with panel:
+        window = link.choice("Period", labels, "window", widget=st.radio)
+    slopes = subject.countries(window)
+    provenance = text.of_trends(subject, slopes, "every country").over(spans[window])
+    show.finding(text.countries(slopes), provenance)
+    _note_lacking(subject, subject.chosen.without_members_in(slopes))
+
+    with st.container(horizontal=True):
+        everything = link.toggle("Also colour trends that are not certain", "all")
+        by_cell = about.kind == "grid" and link.toggle("By cell", "cells")
+    grey = "No data" if everything else "Not certain, or no data"
+    grey += ", or not selected" if subject.chosen.names else ""
+    chosen = slopes["code"].to_list() if subject.chosen.names else []
+    if not by_cell:
+        shades = hover.places(slopes, metrics.named("slope"))
+        shades["shade"] *= (slopes["significant"] | everything).to_numpy()
+        mapping.show_places(shades, colours.TREND, about.world, grey=grey)
+    elif found := work.need(CellTrends(about.name, window), "Trends by cell"):
+        grid, picture = found.grid("grid"), (key, window, everything)
+        shown = mapping.classes(
+            picture,
+            lambda: grid["slope"].where((grid["significant"] == 1) | everything),
+            colours.TREND.edges,
+        )
+        mapping.show_grid(picture, shown, colours.TREND, about.world, only=chosen, grey=grey)
+        if not chosen:
+            downloads.grid(
+                lambda: grid["slope"], "Trend", text.of_cell_slopes(about, spans[window])
+            )
+    show.table(text.slopes_table(slopes), "Trends", provenance)
+    show.method(provenance)
+
+
+def decades(panel: DeltaGenerator) -> None:
+    subject = _choose(panel)
+    table, provenance = subject.decades, text.of_decades(subject)
+    show.finding(text.decades(subject), provenance)
+    _note_lacking(subject, subject.chosen.lacking_in(subject.names))
+    if len(table):
+        means = table.set_index(table["name"] + ", " + table["decade"])["pm25_mean"]
+        shades = table["name"].map(colours.INCOME).fillna(colours.GREY).to_list()
+        show.chart(Bars("Mean by decade", means, shades).chart(), provenance)
+        show.table(table[["name", "decade", "pm25_mean", "decade_change"]], "Decades", provenance)
+    show.method(provenance)

@@ -1,0 +1,139 @@
+"""Every measure of exposure, declared once: how it is named, said, coloured, saved and totalled.
+
+A new daily metric is an entry here and a function in `exposure/indices.py`.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from pmviz.vocabulary.standards import CONCENTRATION_EDGES, DAILY_EDGES
+from pmviz.vocabulary.variables import UNIT
+
+DEFAULT_THRESHOLD = 35.5  # that of the published study of extremes
+SHARE = "%"  # the unit of a fraction
+_CF_PM25 = "mass_concentration_of_pm2p5_ambient_aerosol_particles_in_air"
+
+
+@dataclass(frozen=True)
+class Metric:
+    """In `label`, `phrase` and `definition`, `{threshold}` stands for the daily threshold."""
+
+    name: str  # of its column, and on the command line
+    label: str
+    unit: str  # a unit that counts things is given in the singular, such as "day"
+    phrase: str  # `{value}` is a value with its unit
+    definition: str
+    edges: tuple[float, ...]  # of its colour classes; with a negative one, the colours diverge
+    needs: Literal["means", "cells", "days", "years"]
+    cf: Mapping[str, str] = field(default_factory=dict, hash=False)
+    digits: int = 1
+    totals_over: Literal["people", "land"] = "people"  # what weighs a place within its group
+
+    @property
+    def heading(self) -> str:
+        """The label, with the unit unless the label or the numbers show it."""
+        return f"{self.label} ({self.unit})" if UNIT in self.unit else self.label
+
+    def at(self, threshold: float | None) -> "Metric":
+        """The same metric, with its threshold spelled out."""
+        limit = "the threshold" if threshold is None else f"{threshold:g} {UNIT}"
+        return replace(
+            self,
+            label=self.label.replace("{threshold}", limit),
+            phrase=self.phrase.replace("{threshold}", limit),
+            definition=self.definition.replace("{threshold}", limit),
+        )
+
+
+_DECLARED = (
+    Metric(
+        name="pm25_mean",
+        label="PM2.5",
+        unit=UNIT,
+        phrase="{value}",
+        definition="the mean PM2.5",
+        edges=CONCENTRATION_EDGES,
+        needs="means",
+        cf={"units": "ug m-3", "standard_name": _CF_PM25},
+    ),
+    Metric(
+        name="days_over",
+        label="Days above {threshold}",
+        unit="day",
+        phrase="{value} above {threshold}",
+        definition="the number of days above {threshold}",
+        edges=(1, 10, 30, 60, 120, 180, 270),
+        needs="days",
+        cf={"units": "1"},
+    ),
+    Metric(
+        name="max_day",
+        label="Highest day",
+        unit=UNIT,
+        phrase="{value} on the highest day",
+        definition="the highest daily mean",
+        edges=DAILY_EDGES,
+        needs="days",
+        cf={"units": "ug m-3"},
+    ),
+    Metric(
+        name="p99",
+        label="99th percentile",
+        unit=UNIT,
+        phrase="{value} at the 99th percentile of days",
+        definition="the 99th percentile of daily means",
+        edges=DAILY_EDGES,
+        needs="days",
+        cf={"units": "ug m-3"},
+    ),
+    Metric(
+        name="land_mean",
+        label="Mean over land",
+        unit=UNIT,
+        phrase="{value} over the land",
+        definition="the mean PM2.5 over land",
+        edges=CONCENTRATION_EDGES,
+        needs="cells",
+        totals_over="land",
+    ),
+    Metric(
+        name="slope",
+        label="Trend",
+        unit=f"{UNIT} a year",
+        phrase="{value}",
+        definition="the Sen's slope of annual mean PM2.5",
+        edges=(-1, -0.3, -0.05, 0.05, 0.3, 1),
+        needs="years",
+        cf={"units": "ug m-3 year-1"},
+        digits=2,
+    ),
+)
+METRICS = {metric.name: metric.at(None) for metric in _DECLARED}
+MEAN = METRICS["pm25_mean"]
+# What a record of days gives for each place.
+OF_DAYS = (MEAN.name, *(metric.name for metric in _DECLARED if metric.needs == "days"))
+
+
+def find(name: str, threshold: float | None = None) -> Metric | None:
+    """The metric of a column, if it holds one. There is a share for every annual limit."""
+    what, above, limit = name.partition("_above_")
+    if above and what in ("people", "land"):
+        return Metric(
+            name=name,
+            label=f"{what.capitalize()} above {limit} {UNIT}",
+            unit=SHARE,
+            phrase=f"{{value}} of {what} above {limit} {UNIT}",
+            definition=f"the share of {what} above {limit} {UNIT}",
+            edges=(0.01, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99),
+            needs="cells",
+            totals_over="land" if what == "land" else "people",
+        )
+    return next((metric.at(threshold) for metric in _DECLARED if metric.name == name), None)
+
+
+def named(name: str, threshold: float | None = None) -> Metric:
+    """Like `find`, for a name that is known to be a metric's."""
+    if (metric := find(name, threshold)) is None:
+        raise KeyError(name)
+    return metric

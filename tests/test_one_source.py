@@ -1,0 +1,176 @@
+"""One source follows the user, and a link is either honoured or refused."""
+
+import shutil
+
+import bucket
+import layouts
+import numpy as np
+import pandas as pd
+import pytest
+from packs import real_pack
+from viewing import control, downloaded, finding, opened, settled, visit
+
+from pmviz import api, environment
+from pmviz.data import defaults
+from pmviz.data.providers import acag
+from pmviz.studies.stations.local import Local
+from pmviz.text import stations, transfer
+
+
+@pytest.fixture
+def history(core):
+    """With the session's prepared data, and its default and datasets put back afterwards."""
+    yield real_pack("history")
+    (environment.home() / "settings.json").unlink(missing_ok=True)
+    shutil.rmtree(environment.home() / "datasets", ignore_errors=True)
+
+
+def nigeria(app):
+    table = app.dataframe[0].value if app.dataframe else None
+    if "Nigeria" in finding(app) and "breathed" in finding(app):
+        return float(finding(app).partition("breathed ")[2].split()[0])
+    return round(table.set_index("name").at["Nigeria", "pm25_mean"], 1)
+
+
+def test_the_default_does_not_depend_on_which_packs_are_here(history):
+    api.rank("acag-history"), api.rank("gbd-history")
+    assert set(api.rank()["dataset"]) == {"acag-2021"}
+    for page in ("map", "countries", "profile"):
+        assert nigeria(opened(page, country="NGA")) == 59.7
+
+
+def test_a_source_and_year_follow_the_visitor_across_pages(history):
+    app = opened("overview")
+    settled(control(app, "Source").set_value("gbd-history").run())
+    settled(control(app, "Year").set_value(2012).run())
+    expected = round(api.rank("gbd-history", 2012, country="NGA")["pm25_mean"].item(), 1)
+    assert nigeria(visit(app, "map", country="NGA")) == expected
+    for page in ("profile", "countries"):
+        assert nigeria(visit(app, page)) == expected
+        assert app.query_params["dataset"] in ("gbd-history", ["gbd-history"])
+    assert "IQAir" in visit(app, "extremes").caption[0].value
+    assert "Global Burden of Disease" in visit(app, "overview").caption[0].value
+
+
+def test_going_back_to_the_grid_does_not_keep_a_year_that_it_lacks(history):
+    app = opened("countries", dataset="gbd-history", year="2023")
+    settled(control(app, "Source").set_value("acag-2021").run())
+    assert finding(app).startswith("In 2021") and nigeria(app) == 59.7
+
+
+@pytest.mark.parametrize(("year", "lender"), [(2010, "gbd-history"), (2024, "acag-history")])
+def test_a_year_that_the_default_lacks_is_borrowed_and_says_so(history, caplog, year, lender):
+    assert set(api.rank(year=year)["dataset"]) == {lender} and f"has no {year}" in caplog.text
+    app = opened("countries", year=str(year))
+    assert f"has no {year}" in app.caption[0].value
+    assert f"has no {year}" in downloaded(app, "Ranking Displayed table,")["source"][0]
+
+
+def test_use_sets_the_default_of_commands_and_pages(history, pmviz, tmp_path):
+    assert "acag-2021" in pmviz("use").stdout
+    assert pmviz("use", "GBD history").returncode == 0 and "gbd-history" in pmviz("use").stdout
+    assert set(api.rank()["dataset"]) == {"gbd-history"} and "In 2023" in finding(opened("profile"))
+    assert set(api.rank(by="people_above_35")["dataset"]) == {"acag-2021"}
+
+
+def test_the_owner_adopts_the_latest_grid_and_removing_it_restores_the_default(
+    history, tmp_path, monkeypatch
+):
+    (folder := tmp_path / "satpmdata" / "V6GL03").mkdir(parents=True)
+    for span in ("202201-202212", "202301-202312", "202401-202401"):
+        layouts.acag(folder / f"V6GL03.CNNPM25.0p10.GL.{span}.nc", 5)
+    with bucket.serving(tmp_path) as s3:
+        monkeypatch.setenv("PMVIZ_S3_URL", f"http://127.0.0.1:{s3.server_port}")
+        monkeypatch.setenv("PMVIZ_OFFLINE", "0")
+        acag.adopt_latest()
+    assert (defaults.name(), list(defaults.source().periods)) == ("acag-annual", [2023])
+    api.remove("acag-annual")
+    assert defaults.name() == "acag-2021"
+
+
+@pytest.mark.parametrize(
+    ("page", "query"),
+    [
+        ("map", {"dataset": "gone"}),
+        ("map", {"dataset": "china-corrected", "year": "1999"}),
+        ("countries", {"own_regions": "gone"}),
+        ("countries", {"region": ["Asia", "Atlantis"]}),
+        ("profile", {"country": "ATL"}),
+        ("extremes", {"threshold": "-3"}),
+        ("transfer", {"run": "mine", "trees": "0"}),
+    ],
+    ids=str,
+)
+def test_a_link_to_something_missing_shows_nothing_else_until_asked(offline, page, query):
+    app = opened(page, **query)
+    for _ in range(2):
+        assert len(app.warning) == 1 and not app.dataframe and not app.table
+        app.run()
+    next(button for button in app.button if button.label == "Go on without it").click().run()
+    assert not app.warning and finding(app)
+    assert "region" not in query or "(Asia)" in finding(app)
+
+
+def test_a_source_that_lacks_the_country_does_not_show_another(history):
+    app = opened("profile", country="TWN")
+    settled(control(app, "Source").set_value("gbd-history").run())
+    assert "`TWN`, which is not offered" in app.warning[0].value and not app.table
+    settled(control(app, "Source").set_value("acag-2021").run())
+    assert "Taiwan" in finding(app)
+
+
+def test_choosing_a_peer_as_the_country_keeps_the_other_peers(offline):
+    peers = ["GHA", "TGO", "BEN", "CMR", "NER", "TCD"]
+    app = opened("profile", country="NGA", peer=[*peers, "NGA"])
+    assert control(app, "Peers").value == peers
+    control(app, "Country").set_value("GHA").run()
+    assert "Ghana" in finding(app) and control(app, "Peers").value == peers[1:]
+
+
+def test_a_site_that_never_passes_the_threshold_says_so(core):
+    real_pack("europe")
+    app = opened("extremes", dataset="europe", view="place", site="AQ041")
+    assert "had none of its" in finding(app)
+
+
+def test_monthly_sites_are_mapped_and_ranked(history, tmp_path):
+    sites = pd.DataFrame({"site": ["Accra", "Lagos"], "lat": [5.6, 6.5], "lon": [-0.2, 3.4]})
+    months = pd.DataFrame({"date": pd.date_range("2020-01-01", periods=12, freq="MS")})
+    sites.assign(pm25=[30, 50]).merge(months, "cross").to_csv(tmp_path / "m.csv", index=False)
+    api.import_files([tmp_path / "m.csv"], "months")
+    for page in ("map", "countries"):
+        app = opened(page, dataset="months")
+        assert "Lagos was the most exposed of 2 sites, with 50.0" in finding(app)
+    assert "people near sites breathed" in finding(opened("overview", dataset="months"))
+    assert "near its sites" in opened("profile", dataset="months").warning[0].value
+
+
+def test_imported_regions_are_ranked_by_bad_days(history, tmp_path):
+    import geopandas
+    import shapely
+
+    days = np.r_[np.full(66, 50.0), np.full(300, 10.0)]
+    api.import_files([layouts.daily(tmp_path / "d.nc", "2020-01-01", "2020-12-31", days)], "days")
+    shapes = geopandas.GeoDataFrame({"name": ["Upper"]}, geometry=[shapely.box(77, 27, 79, 29)])
+    shapes.set_crs(4326).to_file(tmp_path / "r.geojson")
+    api.import_files([tmp_path / "r.geojson"], "provinces")
+    for view in ("cells", "countries", "ranking"):
+        app = opened("extremes", dataset="days", own_regions="provinces", view=view)
+        assert "Upper was the only region ranked, with 66 days above 35.5" in finding(app)
+
+
+def test_a_method_describes_the_run_that_was_made():
+    run = api.Loco(
+        features="extended",
+        without=("geography",),
+        held_out=("Polar",),
+        boosting=api.Boosting(trees=70),
+        seeds=1,
+    )
+    notes = transfer.provenance(run).notes()
+    assert all(text in notes["Settings"] for text in ("without geography", "Polar", "trees 70"))
+    assert "over seeds" not in notes["Method"]
+    study = Local(learner="xgboost", weighted=False, non_local=False, repeats=1, sites=("a", "b"))
+    notes = stations.provenance(study).notes()
+    assert all(text in notes["Method"] for text in ("XGBoost", "equally", "1 repeat "))
+    assert "similar" not in notes["Method"] and "Sites: a, b." in notes["Settings"]
