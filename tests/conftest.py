@@ -23,6 +23,12 @@ def home(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def own_main_module(monkeypatch):
+    """AppTest leaves its script as __main__, which a spawned process would then run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+
+
 @pytest.fixture
 def empty_home(tmp_path, monkeypatch):
     monkeypatch.setenv("PMVIZ_HOME", str(tmp_path / "home"))

@@ -110,7 +110,7 @@ def check_trend(section, row, series, is_own):
     clauses = re.findall(r"[Oo]ver (\d{4}–\d{4}),? (?:exposure|it) (.*?\)[^.]*)\.", section.text)
     assert [period for period, _ in clauses] == section.table["Period"].tolist()
     for (_, clause), (_, cells) in zip(clauses, section.table.iterrows(), strict=True):
-        low, high = numbers("interval # to #", clause)
+        low, high = numbers("interval #%? to #", clause)
         rate = numbers("#(?:%| µg/m³) a year", clause)[0]
         assert abs(rate) == pytest.approx(abs(number(cells.iloc[2])), abs=0.0051)
         if "no clear trend" in clause:

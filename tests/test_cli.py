@@ -4,6 +4,7 @@ import pytest
 from pmviz import api, environment
 from pmviz.engine.store.layers import Layer
 from pmviz.studies import shipped
+from pmviz.text import studies
 
 
 def test_rank_writes_the_promised_columns_and_the_pages_numbers(offline, pmviz, tmp_path):
@@ -22,6 +23,7 @@ def test_run_loco_writes_scores_and_attribution_offline(offline, pmviz, tmp_path
     shares = pd.read_csv(tmp_path / "out" / "attribution.csv")
     assert set(shares["group"]) == {"geography", "meteorology", "surface"}
     assert shares.groupby("fold")["share"].sum().tolist() == pytest.approx([1] * 5)
+    assert "Features: extended." in (tmp_path / "out" / "method.txt").read_text("utf-8")
 
 
 def test_without_coordinates_the_model_is_worse_than_a_guess(table, pmviz, tmp_path):
@@ -68,14 +70,14 @@ def test_a_mistake_gets_a_message_and_no_traceback(offline, pmviz, arguments, me
 
 
 def test_shipped_results_are_current_small_and_hold_no_source_data():
-    layer, studies = Layer.shipped(), shipped.studies()
-    assert {path.name for path in layer.results.iterdir()} == {study.key for study in studies}
-    assert not any(study.prepares_data for study in studies)
+    layer, every = Layer.shipped(), shipped.studies()
+    assert {path.name for path in layer.results.iterdir()} == {study.key for study in every}
+    assert not any(study.prepares_data for study in every)
     files = [
         path for name in ("data", "models") for path in (environment.APP_ROOT / name).rglob("*.*")
     ]
     assert sum(path.stat().st_size for path in files) < 35e6
-    for study in studies:
+    for study in every:
         for table in layer.get(study.key).tables().values():
             assert "pm25" not in table
 
@@ -87,3 +89,10 @@ def test_rank_by_days_gives_the_promised_columns(offline, pmviz, tmp_path, level
     assert list(written)[8:13] == ["pm25_mean", "days_over", "max_day", "p99", "threshold"]
     assert written.dropna(subset="rank")["days_over"].is_monotonic_decreasing
     assert written["describes"].str.contains("monitor").all()
+
+
+def test_every_study_that_a_command_can_run_has_a_method():
+    for_pages_only = ("Exposure", "ZoneExposure", "Agreement", "LocalDay")
+    for study in shipped.studies():
+        if type(study).__name__ not in for_pages_only:
+            assert len(studies.provenance(study).method) > 100

@@ -15,14 +15,13 @@ import pytest
 import shapely
 import xarray as xr
 
-from pmviz import api, environment
+from pmviz import api, environment, progress
 from pmviz.data import catalogue, library
 from pmviz.data.intake import drafts, grid_files
 from pmviz.data.intake.options import Options
 from pmviz.engine.jobs import cluster
 from pmviz.engine.store import Store
 from pmviz.errors import PmvizError
-from pmviz.studies.exposure import extremes
 from pmviz.studies.prepare.sources import Cells
 from pmviz.studies.prepare.tables import ModelTable
 
@@ -170,21 +169,18 @@ def test_a_grid_past_the_limit_is_refused_from_its_header(tmp_path, monkeypatch)
         loaded(layouts.daily(tmp_path / "a.nc", "2020-01-01", "2020-01-05"))
 
 
-def test_adding_a_year_computes_only_that_year(core, tmp_path, monkeypatch):
+def test_adding_a_year_computes_only_that_year(core, tmp_path):
     api.import_files([layouts.daily(tmp_path / "a.nc", "2019-01-01", "2019-12-31", 40)], "mine")
     api.run(api.Extremes("mine"))
-    computed, compute = [], extremes.GridIndices.compute
-    monkeypatch.setattr(
-        extremes.GridIndices,
-        "compute",
-        lambda s, *inputs: computed.append(s.year) or compute(s, *inputs),
-    )
     api.import_files(
         [tmp_path / "a.nc", layouts.daily(tmp_path / "b.nc", "2020-01-01", "2020-12-31", 50)],
         "mine",
     )
-    nepal = api.run(api.Extremes("mine")).table("countries").query("code == 'NPL'")
-    assert computed == [2020] and nepal["days_over"].tolist() == pytest.approx([365, 366])
+    steps = []
+    with progress.reporting_to(lambda text, _: steps.append(text)):
+        nepal = api.run(api.Extremes("mine")).table("countries").query("code == 'NPL'")
+    assert steps == ["Counting the days of 2020"]
+    assert nepal["days_over"].tolist() == pytest.approx([365, 366])
 
 
 def test_more_days_join_a_year_but_never_change_it(tmp_path):
@@ -203,12 +199,13 @@ def test_a_kill_at_any_step_leaves_the_old_dataset_or_the_new(tmp_path, fatal_st
 import itertools, os
 from pmviz import api
 from pmviz.data import library
-steps, move = itertools.count(-1), library._move
+from pmviz.engine.store import files
+steps, move = itertools.count(-1), files.replace
 def dying_move(*paths):
     move(*paths)
     if next(steps) == {fatal_step - 1}:
         os._exit(9)
-library._move = dying_move
+library.replace = files.replace = dying_move
 api.import_files([{str(new)!r}], "mine", replace=True)
 """
     assert subprocess.run([sys.executable, "-c", code]).returncode == 9
@@ -257,9 +254,7 @@ def test_a_cluster_gives_the_same_files_and_figures(core, tmp_path):
             there = api.run(api.Extremes("there")).table("countries")
         assert local.scheduler.n_tasks == 4  # two years imported, and two counted
     assert library.entry("here").manifest["parts"] == library.entry("there").manifest["parts"]
-    pd.testing.assert_frame_equal(
-        there.assign(dataset="here"), api.run(api.Extremes("here")).table("countries")
-    )
+    pd.testing.assert_frame_equal(there, api.run(api.Extremes("here")).table("countries"))
 
 
 def test_a_visitors_upload_and_its_results_are_theirs_alone(core, tmp_path):

@@ -9,6 +9,7 @@ from packs import unavailable
 
 from pmviz import api
 from pmviz.data import library
+from pmviz.engine import study
 from pmviz.errors import PmvizError
 from pmviz.modelling import scores
 from pmviz.modelling.kriging import Kriging
@@ -140,7 +141,7 @@ def test_the_ensemble_takes_an_imported_grid_and_shifts_to_stations(deep, tmp_pa
 def test_without_the_extra_results_still_open_and_training_says_what_to_install(
     offline, monkeypatch
 ):
-    monkeypatch.setattr(base, "find_spec", lambda _: None)
+    monkeypatch.setattr(study, "find_spec", lambda _: None)
     assert len(api.run(Ensemble()).table("weights")) == 3
     with pytest.raises(PmvizError, match=r"pip install.*deep"):
         api.run(Ensemble(), fresh=True)

@@ -130,7 +130,7 @@ def test_choosing_a_peer_as_the_country_keeps_the_other_peers(offline):
 def test_a_site_that_never_passes_the_threshold_says_so(core):
     real_pack("europe")
     app = opened("extremes", dataset="europe", view="place", site="AQ041")
-    assert "had none of its" in finding(app)
+    assert "had no day above 35.5" in finding(app)
 
 
 def test_monthly_sites_are_mapped_and_ranked(history, tmp_path):

@@ -102,7 +102,7 @@ def check_leader(app, table, by):
     ranked = table.dropna(subset="rank")
     if len(ranked):
         leaders = ranked[ranked["rank"] == 1]
-        who = leaders["name"].item() if len(leaders) == 1 else f"{len(leaders)} places tied"
+        who = leaders["name"].item() if len(leaders) == 1 else "places tied"
         share = column(by).percent
         assert who in viewing.finding(app) and ranked[by].round(8).is_monotonic_decreasing
         assert says(app, leaders[by].iloc[0] * (100 if share else 1), 0)
@@ -210,7 +210,7 @@ def test_extremes(view, seed):
         app = opened("extremes", site=site["code"], **query)
         days = tables(app).get("Episodes", {"days": pd.Series([0])})["days"].sum()
         assert days == site["days_over"] and says(app, site["max_day"])
-        assert f"{site['name']} had {days or 'none'} of its" in viewing.finding(app)
+        assert f"{site['name']} had {days or 'no'} day" in viewing.finding(app)
         offered = viewing.control(app, "Place").options
         assert sorted(offered) == sorted(passing(sites, **chosen)["name"])
         return

@@ -47,7 +47,7 @@ def _script(root):
     files = st.session_state["test files"] = {}
     name, title = st.session_state["test page"]
 
-    def offer(label, build, *_, key, **__):
+    def offer(label, build, *_, key="download list csv", **__):
         files[" ".join(key.split()[1:])] = build
 
     frame.enter(title)

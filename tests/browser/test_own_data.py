@@ -26,6 +26,7 @@ CLASS_HOST = "127.0.0.2"
 def tidy_library():
     yield
     shutil.rmtree(environment.home() / "datasets", ignore_errors=True)
+    (environment.home() / "settings.json").unlink(missing_ok=True)
 
 
 def upload(page, site, path):
@@ -60,7 +61,9 @@ def test_an_analyst_imports_a_grid_and_ranks_its_provinces(site, page, tmp_path)
         upload(page, site, path)
         store(page)
     page.get_by_role("link", name="Rank mine with it").click()
-    expect(page.get_by_text("2 places tied as the most exposed of 2, with 42.0")).to_be_visible()
+    expect(
+        page.get_by_text("2 places tied as the most exposed of 2 regions, with 42.0")
+    ).to_be_visible()
     assert set(pd.read_csv(steps.download(page, "Displayed table, CSV"))["name"]) == {
         "*Upper* <b>",
         "Lower",
@@ -90,7 +93,7 @@ def test_a_class_shares_one_address_and_nothing_else(table, serve, browser, tmp_
         one.get_by_role("button", name="Exposure").click()
         one.get_by_role("menuitem", name="Extremes").click()
         steps.choose(one, "Data", "secret")
-        expect(one.get_by_text("9 days above 35.5")).to_be_visible()
+        expect(one.get_by_text("with 9 days above 35.5")).to_be_visible()
         assert b"secret" in steps.download(one, "Displayed table, CSV").read()
         one.get_by_role("button", name="Copy a link").click()
         link = one.get_by_label("Link to this view").input_value()
@@ -137,7 +140,9 @@ def test_a_browser_behind_a_proxy_is_a_visitor_and_not_the_owner(site):
     assert may_fetch() and not may_fetch(**{"X-Forwarded-For": "192.0.2.1"})
 
 
-def test_a_providers_size_is_stated_before_its_record_is_fetched(serve, page, tmp_path):
+def test_a_providers_size_is_stated_first_and_its_grid_can_be_the_default(
+    table, serve, page, tmp_path
+):
     (folder := tmp_path / "satpmdata" / "V6GL03").mkdir(parents=True)
     layouts.acag(folder / "V6GL03.CNNPM25.0p10.GL.202001-202012.nc", 5)
     with bucket.serving(tmp_path) as s3:
@@ -149,4 +154,9 @@ def test_a_providers_size_is_stated_before_its_record_is_fetched(serve, page, tm
             assert not s3.requests
             page.get_by_role("button", name="Download", exact=True).click()
             expect(page.get_by_text("Fetched.")).to_be_visible()
+
+            page.goto(site)
+            page.get_by_role("button", name="Use ACAG's latest year").click()
+            expect(page.get_by_text("Source: ACAG V6.GL.03 annual grids").first).to_be_visible()
+            assert set(api.rank()["dataset"]) == {"acag-annual"}
     assert api.load("acag-annual")["pm25"].min() == pytest.approx(5.1)

@@ -26,7 +26,7 @@ def test_a_deep_link_is_the_first_request_to_an_offline_server(offline, serve, p
     with serve(command, environment.APP_ROOT) as site:
         page.goto(f"{site}/map?layer=countries&country=NER&standard=who-it1")
         niger = api.rank().set_index("code").loc["NER", "pm25_mean"]
-        expect(page.get_by_text(f"In Niger, people breathe {niger:.1f}")).to_be_visible()
+        expect(page.get_by_text(f"In Niger, people breathed {niger:.1f}")).to_be_visible()
         expect(page.get_by_role("link", name="Overview")).to_be_visible()  # app.py has run
         expect(page.get_by_text("needs the core pack")).to_be_visible()
         steps.wait_for_colour(page, 17, 9, colours.HEAT[-2], maps.focus("NER"))
@@ -35,7 +35,7 @@ def test_a_deep_link_is_the_first_request_to_an_offline_server(offline, serve, p
 def test_an_analyst_finds_the_hotspot_and_reads_its_value(site, page, core):
     page.goto(site)
     page.get_by_role("link", name="Open the map").click()
-    expect(page.get_by_text("Worldwide, people breathe")).to_be_visible()
+    expect(page.get_by_text("Worldwide, people breathed")).to_be_visible()
     steps.wait_for_colour(page, 27.3, 79.3, DIRTIEST)  # the Ganges plain
     steps.wait_for_colour(page, 34, 86, CLEANEST)  # Tibet, just north of it
     expect(steps.hover(page, 21, 78)).to_contain_text("India")
@@ -70,7 +70,7 @@ def test_an_analyst_lists_south_asias_worst_places_and_sends_the_link(site, page
     page.goto(f"{site}/map")
     steps.choose(page, "Zoom to a region or country", "Southern Asia")
     expected = api.rank("acag-2021", region="Southern Asia", level="world")["pm25_mean"].item()
-    finding = f"In Southern Asia, people breathe {expected:.1f}"
+    finding = f"In Southern Asia, people breathed {expected:.1f}"
     expect(page.get_by_text(finding)).to_be_visible()
     expect(page.get_by_text("as numbered on the map")).to_be_visible()
     worst = pd.read_csv(steps.download(page, "CSV")).iloc[0]
@@ -96,7 +96,8 @@ def test_policy_staff_export_the_top_twenty_of_an_income_group_in_four_clicks(si
     assert sheets["Ranking"]["PM2.5 (µg/m³)"].tolist() == pytest.approx(expected["pm25_mean"][:20])
 
     page.get_by_role("button", name="More").click()
-    assert len(pd.read_csv(steps.download(page, "Full table, CSV"))) == len(api.rank())
+    in_full = pd.read_csv(steps.download(page, "Every column, CSV"))
+    assert in_full["code"].tolist() == expected["code"][:20].tolist()
 
 
 def test_policy_staff_reach_the_print_dialog_in_four_clicks(site, page):
@@ -126,7 +127,7 @@ def test_a_ranking_is_filtered_and_exported_by_keyboard_alone(site, page):
     with page.expect_download() as started:
         page.keyboard.press("Enter")
     expected = api.rank("acag-2021", income="low", region="Eastern Africa")
-    assert pd.read_csv(started.value.path())["code"].tolist() == expected["code"].tolist()
+    assert pd.read_csv(started.value.path())["name"].tolist() == expected["name"].tolist()
 
 
 def test_a_narrow_window_gets_its_controls_in_the_page_and_the_whole_world(site, page):
@@ -194,8 +195,8 @@ def test_a_threshold_is_one_click_from_whos_and_delhis_episode_is_listed(site, p
     episodes = pd.read_csv(steps.download(page, re.compile("^CSV|download CSV")))
     assert episodes["peak_day"][0] == "2019-11-03"
     page.get_by_role("button", name="WHO's 15").click()
-    first = api.rank("cities", 2019, by="days_over", threshold=15).iloc[0]
-    expect(page.get_by_text(f"{first['days_over']:.0f} days above 15 µg/m³")).to_be_visible()
+    delhi = api.rank("cities", 2019, level="site", threshold=15).set_index("code").loc["Delhi"]
+    expect(page.get_by_text(f"{delhi['days_over']:.0f} days above 15 µg/m³")).to_be_visible()
 
 
 def test_a_brief_prints_on_a4_and_a_chart_saves_with_its_notes(site, page, tmp_path):
@@ -220,8 +221,8 @@ def test_a_brief_prints_on_a4_and_a_chart_saves_with_its_notes(site, page, tmp_p
 
 
 def test_a_grid_that_reaches_the_poles_is_drawn(site, page):
-    page.goto(f"{site}/trends?view=seasons&month=1")
-    steps.wait_for_colour(page, 12, 9, DIRTIEST)  # the Harmattan over Nigeria
+    page.goto(f"{site}/trends?view=fires")
+    steps.wait_for_colour(page, -12, 19, DIRTIEST)  # the burning savanna of Angola
 
 
 def test_a_class_guesses_and_then_sees_the_answer(site, page):
@@ -246,7 +247,7 @@ def test_a_long_run_survives_a_page_change_spares_others_and_can_be_cancelled(si
     expect(page.get_by_text("Fitting folds")).to_be_visible()
     other = page.context.new_page()
     other.goto(f"{site}/trends")
-    expect(other.get_by_text("It peaked in")).to_be_visible()
+    expect(other.get_by_text("The highest year of")).to_be_visible()
     other.close()
     page.get_by_role("button", name="Models").click()
     page.get_by_role("menuitem", name="Explanations").click()
@@ -289,3 +290,37 @@ def test_a_page_is_as_it_was_left_and_back_takes_one_step_for_each_action(site, 
         expect(page.get_by_role("heading", name=heading)).to_be_visible()
     expect(page.get_by_role("radio", name="5°", exact=True)).to_be_checked()
     expect(page.get_by_text("not offered")).to_have_count(0)
+
+
+def test_back_returns_to_the_earlier_rerun(site, page):
+    page.goto(f"{site}/transfer?run=mine&held_out=Polar&trees=20&seeds=1")
+    findings = page.get_by_text("the model scores a mean R²")
+    first = findings.inner_text()
+    page.get_by_test_id("stSidebar").get_by_text("Geography").click()
+    page.get_by_role("button", name="Rerun").click()
+    steps.settle(page, "without=geography")
+    expect(findings).not_to_have_text(first)
+    page.go_back()
+    expect(findings).to_have_text(first)
+    expect(page.get_by_role("checkbox", name="Geography")).to_be_checked()
+    page.go_forward()
+    expect(findings).not_to_have_text(first)
+
+
+def test_the_source_follows_the_menu_and_a_missing_one_is_never_replaced(site, page):
+    real_pack("history")
+    page.goto(f"{site}/map?country=NGA")
+    expect(page.get_by_text("In Nigeria, people breathed 59.7")).to_be_visible()
+    steps.choose(page, "Source", "Global Burden")
+    expect(page.get_by_text("In Nigeria, people breathed 63.8")).to_be_visible()
+    page.get_by_role("button", name="Exposure").click()
+    page.get_by_role("menuitem", name="Profile").click()
+    expect(page.get_by_text("In 2021, people in Nigeria breathed 63.8")).to_be_visible()
+
+    page.goto(f"{site}/profile?dataset=gone&country=NGA")
+    expect(page.get_by_text("which is not offered")).to_be_visible()
+    page.set_viewport_size({"width": 1200, "height": 900})  # which runs the page again
+    page.wait_for_timeout(1000)
+    expect(page.get_by_text("breathed")).to_have_count(0)
+    page.get_by_role("button", name="Go on without it").click()
+    expect(page.get_by_text("people in Nigeria breathed 59.7")).to_be_visible()

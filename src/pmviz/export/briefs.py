@@ -66,11 +66,18 @@ def _render(
     ).encode()
 
 
+def _layout(section: Section) -> str:
+    """A long table may break across pages, and a narrow one stands beside its picture."""
+    rows, columns = section.table.shape
+    return "beside" if section.picture and columns == 2 else "long" if rows > 12 else ""
+
+
 def _block(section: Section) -> dict[str, Any]:
     table = section.table
     texts = words.cells(table, section.provenance.threshold)
     kinds = ["number" if values.dtype.kind in "iuf" else "text" for _, values in table.items()]
     return {
+        "layout": _layout(section),
         "title": section.title,
         "text": section.text,
         "source": section.provenance.line,

@@ -1,7 +1,7 @@
 """A country's profile in sections. The Profile page and the country brief show the same ones."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -88,6 +88,8 @@ def _trend(profile: Profile) -> Part:
         base, years = lent.against_year(profile.source.year)
         title, unit = f"Annual mean against that of {base}", f"% of {base}"
     lines = Lines.of_countries(title, years, profile.names, unit)
+    own = {name: marks for name, marks in lines.milestones.items() if name == profile.row["name"]}
+    lines = replace(lines, milestones=own, from_zero=unit == UNIT)
     return passage.adding(MILESTONES) if lines.milestones else passage, lines
 
 
@@ -110,8 +112,8 @@ def _provinces(profile: Profile) -> Part:
 
 _PARTS: dict[str, Callable[[Profile], Part]] = {
     "Level and rank": _level,
-    "How far sources agree": _agreement,
     "People by WHO band": _bands,
+    "How far sources agree": _agreement,
     "Health, and meeting the standard": _health,
     "Trend": _trend,
     "Season": _season,

@@ -8,7 +8,7 @@ import pandas as pd
 
 from pmviz.data import outlines
 from pmviz.figures import maps
-from pmviz.figures.colours import Scale
+from pmviz.figures.colours import BLUE, Scale
 from pmviz.figures.simple import Bars, Lines
 from pmviz.vocabulary.columns import column
 
@@ -38,7 +38,7 @@ def draw(chart: Bars | Lines) -> str:
 def _bars(chart: Bars) -> str:
     left, spec, parts = 190, column(chart.values.name, chart.threshold), []
     scale = (WIDTH - left - 50) / (np.nan_to_num(chart.values.max()) or 1)
-    bars = zip(chart.values.items(), chart.colours, strict=True)
+    bars = zip(chart.values.items(), chart.colours or [BLUE] * len(chart.values), strict=True)
     for row, ((label, value), colour) in enumerate(bars):
         y = 22 + 16 * row
         length = 0 if math.isnan(value) else value * scale

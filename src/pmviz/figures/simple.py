@@ -48,6 +48,7 @@ class Lines:
     table: pd.DataFrame  # a column for each line
     unit: str
     milestones: Mapping[str, Sequence[Milestone]] = field(default_factory=dict)  # by line
+    from_zero: bool = True
 
     @classmethod
     def of_countries(
@@ -96,7 +97,7 @@ class Lines:
             height,
             hovermode="x unified",
             showlegend=True,
-            yaxis_rangemode="tozero",
+            yaxis_rangemode="tozero" if self.from_zero else "normal",
         )
         for number, (milestone, values) in enumerate(self.marks().items()):
             _mark(figure, milestone, values, above=number % 2 == 0)

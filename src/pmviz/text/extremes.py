@@ -18,12 +18,10 @@ def bad_day(place: PlaceYear) -> str:
 def episodes(place: PlaceYear) -> str:
     runs, days = place.episodes, place.days.dropna()
     start = f"{words.capitalised(words.when(place.source.period))}, {place.name} had"
-    of_days = f"of its {words.counted(len(days), 'day')} with data"
     highest = f"The highest was {words.concentration(days.max())}, on {days.idxmax():%Y-%m-%d}."
-    if runs.empty:
-        return f"{start} none {of_days} {bad_day(place)}. {highest}"
-    in_runs = words.counted(len(runs), "episode")
-    return f"{start} {runs['days'].sum()} {of_days} {bad_day(place)}, in {in_runs}. {highest}"
+    bad = words.counted(runs["days"].sum(), "day") if len(runs) else "no day"
+    in_runs = f" in {words.counted(len(runs), 'episode')}," if len(runs) else ""
+    return f"{start} {bad} {bad_day(place)},{in_runs} out of {len(days)} with data. {highest}"
 
 
 def of_episodes(place: PlaceYear) -> Provenance:

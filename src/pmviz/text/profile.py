@@ -69,7 +69,7 @@ def level(profile: Profile) -> Passage:
         f"{ranking.income_year}, are the World Bank's where it has them."
     )
     provenance = _provenance(profile, source.dataset, source.period, method)
-    table = profile.beside_peers[["name", "pm25_mean", "world_rank", "income_group", "population"]]
+    table = profile.beside_peers[["name", "pm25_mean", "world_rank", "income_group"]]
     return Passage(text, replace(provenance, notice=rankings.notice(source)), table)
 
 

@@ -130,7 +130,7 @@ def totals(groups: pd.DataFrame, ranking: Ranking) -> str:
     for kind, rows in groups.dropna(subset="rank").groupby("kind", sort=False):
         if len(rows) > 1:
             most, least = (
-                f"{row['name']} ({words.phrase(row[ranking.by.name], ranking.by)})"
+                f"{row['code']} ({words.phrase(row[ranking.by.name], ranking.by)})"
                 for row in (rows.iloc[0], rows.iloc[-1])
             )
             sentences.append(f"By {kind}, exposure runs from {most} down to {least}.")
@@ -272,6 +272,15 @@ def averaging(dataset: Dataset) -> str:
     )
 
 
+def daily_method(threshold: float) -> str:
+    daily = [metrics.named(name, threshold).definition for name in metrics.OF_DAYS]
+    return (
+        f"Each cell or site has {words.listed(daily)}. A larger place takes the mean of its cells' "
+        "figures, weighted by people. A year needs data on 75% of its days; missing days are not "
+        "counted as bad."
+    )
+
+
 def _method(ranking: Ranking) -> str:
     method = [averaging(ranking.dataset)]
     if ranking.places is SITE:
@@ -279,12 +288,7 @@ def _method(ranking: Ranking) -> str:
             "A site's row uses its own values, and its population is the people within reach."
         )
     if ranking.threshold is not None:
-        daily = [metrics.named(name, ranking.threshold).definition for name in metrics.OF_DAYS]
-        method.append(
-            f"Each cell or site has {words.listed(daily)}. A larger place takes the mean of its "
-            "cells' figures, weighted by people. A year needs data on 75% of its days; missing "
-            "days are not counted as bad."
-        )
+        method.append(daily_method(ranking.threshold))
     if ranking.selection.zones:
         method.append("A country's figures and population are those of its part in the zones.")
     method.append("Rank 1 is the most exposed.")

@@ -11,6 +11,7 @@ from pmviz.modelling.neighbours import CITY_KM
 from pmviz.modelling.screening import MOST_CORRELATION, MOST_VIF
 from pmviz.studies.neural import ensemble
 from pmviz.studies.neural.ensemble import Ensemble
+from pmviz.studies.neural.stations import NeuralForecast
 from pmviz.studies.stations import bias, drivers, forecast, local, pollutants, uncertainty
 from pmviz.studies.stations.base import OfStationDays, OfStations
 from pmviz.studies.stations.forecaster import CLOCKS
@@ -93,6 +94,11 @@ def _local_method(study: local.Local) -> str:
 
 def _local_name(study: local.Local) -> str:
     return local.LEARNERS[study.learner].replace("Local", "local")
+
+
+def of_neural_forecast(study: NeuralForecast) -> Provenance:
+    method = "The networks learn from kriged fields, and are scored on the same cases."
+    return provenance(study.run).adding(method, most_epochs=study.epochs)
 
 
 def of_corrected_grid(study: bias.Bias) -> Provenance:

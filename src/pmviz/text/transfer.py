@@ -1,7 +1,7 @@
 """What can be said of a leave-one-climate-out run, and of each further question about it."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import pandas as pd
 
@@ -13,23 +13,25 @@ from pmviz.modelling.tuning import DRAWS
 from pmviz.studies.prepare.tables import MOST_ROWS, SAMPLE_ROWS
 from pmviz.studies.transfer import trust
 from pmviz.studies.transfer.explanations import PlaceExplanation
-from pmviz.studies.transfer.loco import EXPLAINED_ROWS, Loco
+from pmviz.studies.transfer.loco import EXPLAINED_ROWS, Loco, OfRun
 from pmviz.studies.transfer.models import REFERENCE
+from pmviz.studies.transfer.tuning import Tuning
 from pmviz.text import words
 from pmviz.text.provenance import Provenance
 from pmviz.vocabulary.zones import SCHEMES, ZONES
 
 _PREDICTORS = ("normals", "elevation", "people", "koppen")
 _BLOCKS = f"{BLOCK_DEGREES}° blocks"
+_TUNING = f"Tuning draws {DRAWS} settings, and scores them on inner folds of the training rows."
 _QUESTIONS = {
     "zones": (
         "The model is LightGBM. R² is 1 for a perfect model and 0 for guessing the zone's own "
         "mean; in a clean zone it divides by a tiny variance, so read MAE beside it. The 95% "
         f"interval resamples {_BLOCKS}. Bias is predicted minus observed."
     ),
+    "tuning": _TUNING,
     "models": (
-        f"Tuning draws {DRAWS} settings and scores them on up to three inner folds of the "
-        "training rows. The stack blends the tuned boosters and the forest linearly, on the same "
+        f"{_TUNING} The stack blends the tuned boosters and the forest linearly, on the same "
         "inner folds. IDW and RBF use only places, and the month if there is one. Wilcoxon tests "
         f"compare each model's MAE with LightGBM's over {_BLOCKS}, with Holm's correction."
     ),
@@ -72,7 +74,12 @@ _QUESTIONS = {
         "groups collect more, and SHAP describes the model, not the causes of pollution."
     ),
 }
-_OVER_SEEDS = ("zones", "ablation", "better")  # the other questions use the first seed alone
+_OVER_SEEDS = (
+    "zones",
+    "ablation",
+    "tuning",
+    "better",
+)  # the other questions use the first seed alone
 
 
 def provenance(run: Loco, question: str = "zones") -> Provenance:
@@ -92,6 +99,16 @@ def provenance(run: Loco, question: str = "zones") -> Provenance:
         method += " Scores are means over seeds; a map or a chart of rows shows the first seed."
     settings = {} if question == "table" else _settings(run, seeds)
     return Provenance(dataset, dataset.period, method, _PREDICTORS, settings=settings)
+
+
+def of_question(study: OfRun) -> Provenance:
+    """The same for a study that asks something further of a run."""
+    if isinstance(study, Tuning):
+        question = "better" if study.wide else "tuning"
+        searched = provenance(replace(study.run, seeds=study.seeds), question)
+        return searched.adding(library=study.library)
+    name = type(study).__name__.lower()
+    return provenance(study.run, name if name in _QUESTIONS else "explanations")
 
 
 def _settings(run: Loco, seeds: int) -> dict[str, object]:

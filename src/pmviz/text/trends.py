@@ -38,7 +38,8 @@ def change(slope: Any, *, relative: bool = False) -> str:
     digits = 2
     while digits < 6 and any(end and not round(end, digits) for end in (low, high)):
         digits += 1  # an interval that just misses zero must not seem to touch it
-    interval = f"95% interval {words.signed(low, digits)} to {words.signed(high, digits)}"
+    ends = (words.signed(end, digits) + "%" * relative for end in (low, high))
+    interval = f"95% interval {' to '.join(ends)}"
     pace, said = f"{abs(rate):.{digits}f}{unit} a year", verdict(slope)
     if said in ("Fell", "Rose"):
         return f"{said.lower()} by {pace} ({interval})"

@@ -21,6 +21,7 @@ def report(study: "Study", fresh: bool, out: Path, scheduler: str | None = None)
     from pmviz import api
     from pmviz.engine.jobs import cluster
     from pmviz.export import tables
+    from pmviz.text import studies
 
     with cluster.scheduler(scheduler):
         result = api.run(study, fresh=fresh)
@@ -30,3 +31,5 @@ def report(study: "Study", fresh: bool, out: Path, scheduler: str | None = None)
             terminal.say("")
     for name, table in result.tables().items():
         terminal.write(out / f"{name}.csv", tables.to_csv(table, for_excel=False))
+    notes = [f"{name}: {text}\n" for name, text in studies.provenance(study).notes().items()]
+    terminal.write(out / "method.txt", "\n".join(notes).encode())

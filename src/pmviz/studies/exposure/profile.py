@@ -176,7 +176,7 @@ class Profile:
         return self._first(
             [*own, *MEASURED_SITES],
             self._season_in,
-            "pmviz has no monthly measurements for it, and takes no season from a global model.",
+            "pmviz has no twelve months of measurements for it, and takes no season from a model.",
         )
 
     def _season_in(self, dataset: Dataset) -> Lent | None:

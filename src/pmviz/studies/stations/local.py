@@ -197,6 +197,12 @@ class LocalDay(Study):
         return Result(map=ClassMap.of(surface.to_numpy(), grids.bounds(surface), DAILY_EDGES))
 
 
+def weight_by_site(samples: pd.DataFrame) -> pd.DataFrame:
+    """Each site's `share` of the weight in one local model."""
+    totals = samples.groupby(["site", "name", "lat", "lon"], as_index=False)["weight"].sum()
+    return totals.assign(share=totals["weight"] / totals["weight"].sum())
+
+
 def usual(dataset: str, learner: str = "forest") -> Local:
     """The stored runs. A booster takes ten times as long for a target, so it gets fewer."""
     if learner == "forest":

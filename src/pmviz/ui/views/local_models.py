@@ -94,10 +94,8 @@ def samples(study: Local, result: Result, provenance: Provenance) -> None:
     if found := work.need(request, "A site's samples"):
         rows = found.table("samples")
         st.markdown(text.local_samples(len(rows), found.facts))
-        totals = rows.groupby(["site", "name", "lat", "lon"], as_index=False)["weight"].sum()
-        totals["share"] = totals["weight"] / totals["weight"].sum()
         scale = Scale.between("A site's share of the weight", (0.01, 0.03, 0.1, 0.2), colours.BLUES)
-        _sites(request.key, totals, "share", scale, sites)
+        _sites(request.key, local.weight_by_site(rows), "share", scale, sites)
         show.table(
             rows.sort_values("weight", ascending=False).rename(columns={"pm25": "observed"}),
             "Samples",

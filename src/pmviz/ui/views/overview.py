@@ -15,14 +15,15 @@ from pmviz.vocabulary.standards import STANDARDS, above_column
 from pmviz.vocabulary.variables import UNIT
 
 LIMITS = {
-    "the WHO guideline": STANDARDS["who"].annual,
-    "WHO's first target": STANDARDS["who-it1"].annual,
+    STANDARDS["who"].annual: "People above WHO's guideline",
+    STANDARDS["who-it1"].annual: "Above WHO's first target",
 }
 WAYS_IN = {
     "Analysts": {"map": "Open the map", "data": "Add your own data"},
     "Policy staff": {"countries": "Rank countries", "profile": "Print a country brief"},
     "Teachers": {"classroom": "Open the classroom", "transfer": "Test a model live"},
 }
+SCORE = "A model's R² in an unseen climate"
 LATEST = "latest grid"
 
 
@@ -30,7 +31,7 @@ def shares_above(ranking: Ranking) -> dict[str, str]:
     """The columns of the shares that this source can give, with their labels."""
     if ranking.dataset.kind != "grid" or not ranking.dataset.has_years:
         return {}
-    return {above_column(x): f"People above {name}, {x:g} {UNIT}" for name, x in LIMITS.items()}
+    return {above_column(x): f"{label} of {x:g} {UNIT}" for x, label in LIMITS.items()}
 
 
 def key_figures(ranking: Ranking) -> None:
@@ -41,17 +42,16 @@ def key_figures(ranking: Ranking) -> None:
     for label, position in list(ends.items())[: len(ranked)]:
         row = ranked.iloc[position]
         figures[f"{label}: {show.literal(row['name'])}"] = words.concentration(row["pm25_mean"])
-    with st.container(horizontal=True):
-        for label, value in figures.items():
-            st.metric(label, value, border=True)
-        run = Loco()
-        st.metric(
-            "A model's R² in an unseen climate",
-            words.signed(work.require(run).table("summary")["r2"].iloc[0]),
-            help=f"The mean over the held-out climate zones of {run.dataset}. 1 is perfect; 0 is "
-            "no better than a guess.",
-            border=True,
-        )
+    run = Loco()
+    figures[SCORE] = words.signed(work.require(run).table("summary")["r2"].iloc[0])
+    explanation = (
+        f"The mean over the held-out climate zones of {run.dataset}. 1 is perfect; 0 is no better "
+        "than a guess."
+    )
+    for column, (label, value) in zip(
+        st.columns(len(figures), border=True), figures.items(), strict=True
+    ):
+        column.metric(label, value, help=explanation if label == SCORE else None)
 
 
 def ways_in() -> None:

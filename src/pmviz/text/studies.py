@@ -1,0 +1,39 @@
+"""The method and settings of any study whose tables are written out whole."""
+
+from pmviz.engine.study import Study
+from pmviz.studies.exposure.extremes import Extremes
+from pmviz.studies.exposure.seasons import Seasons
+from pmviz.studies.exposure.trends import Trends
+from pmviz.studies.neural.ensemble import Ensemble
+from pmviz.studies.neural.stations import NeuralForecast
+from pmviz.studies.prepare.tables import TableSummary
+from pmviz.studies.stations.base import OfStations
+from pmviz.studies.transfer.loco import Loco, OfRun
+from pmviz.text import rankings, stations, transfer, trends
+from pmviz.text.provenance import PEOPLE, Provenance
+
+
+def provenance(study: Study) -> Provenance:
+    """What must travel with a study's tables."""
+    if isinstance(study, Loco):
+        return transfer.provenance(study)
+    if isinstance(study, OfRun):
+        return transfer.of_question(study)
+    if isinstance(study, TableSummary):
+        return transfer.provenance(Loco(study.dataset), "table")
+    if isinstance(study, OfStations):
+        return stations.provenance(study)
+    if isinstance(study, NeuralForecast):
+        return stations.of_neural_forecast(study)
+    if isinstance(study, Ensemble):
+        return stations.of_ensemble(study, study.about.period)
+    if isinstance(study, Extremes):
+        method = f"{rankings.averaging(study.about)} {rankings.daily_method(study.threshold)}"
+    elif isinstance(study, Trends):
+        method = trends.slope_method(study.about)
+    elif isinstance(study, Seasons):
+        method = trends.season_method(study.about)
+    else:
+        raise TypeError(f"{type(study).__name__} has no method text.")
+    everywhere = study.about.local_caveats.keys()
+    return Provenance(study.about, study.about.period, method, PEOPLE, countries=everywhere)

@@ -1,0 +1,61 @@
+"""A home that release 0.2.0 wrote from invented files, and the rankings that it gave."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from packs import real_pack
+from viewing import finding, opened
+
+from pmviz import api, environment
+from pmviz.data import library
+from pmviz.engine.store.layers import Layer
+
+STORED = Path(__file__).parent / "homes" / "3ab1426"
+RANKINGS = json.loads(STORED.with_suffix(".json").read_bytes())
+
+
+@pytest.fixture
+def released(core):
+    shutil.copytree(STORED, environment.home(), dirs_exist_ok=True)
+    yield
+    shutil.rmtree(environment.home() / "datasets")
+
+
+@pytest.mark.parametrize("then", RANKINGS, ids=lambda then: str(then["settings"]))
+def test_its_datasets_give_the_rankings_that_they_gave(released, then):
+    expected = pd.DataFrame(then["table"])
+    found = api.rank(**then["settings"])[expected.columns]
+    pd.testing.assert_frame_equal(found, expected, check_dtype=False, rtol=1e-6)
+
+
+def test_it_opens_whole_on_the_pages_and_is_left_as_it_was(released):
+    assert set(library.entries()) >= {"days", "provinces", "months", "people"}
+    assert api.load("days")["pm25"].mean(["lat", "lon"]).values.tolist() == [*range(10, 90, 10)]
+    app = opened("extremes", dataset="days", own_regions="provinces")
+    assert "5 days above 35.5" in finding(app) and "Łódź" in app.dataframe[0].value["name"].values
+    for file in filter(Path.is_file, STORED.rglob("*")):
+        assert (environment.home() / file.relative_to(STORED)).read_bytes() == file.read_bytes()
+
+
+def test_its_results_can_still_be_read():
+    layer = Layer.under(STORED)
+    tables = [layer.get(entry.name).table("countries") for entry in layer.results.iterdir()]
+    assert sorted(map(len, tables)) == [1, 2]
+
+
+def test_its_history_pack_serves_offline_without_the_file_that_was_added(core, monkeypatch):
+    added = real_pack("history") / "en.atm.pm25.mc.m3.csv"
+    monkeypatch.delenv("PMVIZ_MIRROR", raising=False)
+    monkeypatch.setenv("PMVIZ_OFFLINE", "1")
+    content = added.read_bytes()
+    added.unlink()
+    try:
+        from pmviz.studies.prepare.sources import Source
+
+        series = api.run(Source("acag-history"), fresh=True).table("series")
+        assert series.query("code == 'NGA' and year == 2019")["pm25"].item() == 37.7
+    finally:
+        added.write_bytes(content)
