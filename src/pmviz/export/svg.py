@@ -74,8 +74,11 @@ def _lines(chart: Lines) -> str:
     for number, (milestone, values) in enumerate(chart.marks().items()):
         x = xs[milestone.year]
         parts += [f'<circle cx="{x:.1f}" cy="{y_of(v):.1f}" r="3.5" fill="#555"/>' for v in values]
-        y = y_of(min(values)) + 15 if number % 2 else y_of(max(values)) - 7
-        parts.append(_text(max(x, 90), y, milestone.name, "middle"))
+        y = bottom - 4 - 12 * number  # under the lines, with a thread up to its dot
+        parts.append(f'<path d="M{x:.1f} {y_of(min(values)):.1f}V{y:.1f}" stroke="#999"/>')
+        leftwards = x > (left + right) / 2
+        anchor = "end" if leftwards else "start"
+        parts.append(_text(x + (-3 if leftwards else 3), y, milestone.name, anchor))
     lines = zip(table.items(), chart.styles(), strict=True)
     for row, ((name, values), (colour, dash)) in enumerate(lines):
         points = " ".join(f"{xs[at]:.1f},{y_of(v):.1f}" for at, v in values.dropna().items())

@@ -253,14 +253,14 @@ def averaging(dataset: Dataset) -> str:
     """How a dataset's values become a place's."""
     if dataset.kind == "series":
         return (
-            "Country values are the provider's own; it states no coverage, so that is taken as "
-            "complete. Groups weigh countries by population."
+            f"The country values of {dataset.title} are the provider's own; it states no "
+            "coverage, so that is taken as complete. Groups weigh countries by population."
         )
     if dataset.kind == "grid":
         return (
-            "A place's value is the mean of its grid cells, weighted by the people in each. A "
-            "cell's people are shared among the land in it. Coverage is the share of people in "
-            "cells with data, and other shares are of those people."
+            f"In {dataset.title}, a place's value is the mean of its grid cells, weighted by the "
+            "people in each. A cell's people are shared among the land in it. Coverage is the "
+            "share of people in cells with data, and other shares are of those people."
         )
     site = site_noun(dataset.nature)
     hours = f" A day needs {LEAST_HOURS} hours." if dataset.cadence == "hourly" else ""

@@ -38,7 +38,7 @@ _COLUMNS = {
     "rank_high": Column("World rank, to"),
     "rank_range": Column("World rank, by source"),
     "land_km2": Column("Land with data (km²)", 0),
-    "share_of_days": Column("Days above the threshold", 1, percent=True),
+    "share_of_days": Column("Share of bad days", 1, percent=True),
     "highest_to_mean": Column("Highest day ÷ annual mean", 1),
     "of_annual_mean": Column("Share of the annual mean", 0, percent=True),
     "of_national": Column("Share of the national mean", 0, percent=True),
