@@ -7,6 +7,7 @@ from pmviz.text import rankings as text
 from pmviz.ui import controls, exposure_map, rankings, screen, show
 from pmviz.ui.views import overview
 from pmviz.vocabulary.places import INCOME_GROUP, SITE
+from pmviz.vocabulary.standards import above_column
 
 if country := st.session_state.pop("open_country", None):
     st.switch_page("pages/map.py", query_params={"country": country})
@@ -30,6 +31,12 @@ if screen.is_narrow():
     overview.ways_in()
 
 show.heading("By income group")
-columns = ["name", "pm25_mean", *overview.shares_above(everyone), "countries", "population"]
+columns = [
+    "name",
+    "pm25_mean",
+    *map(above_column, overview.limits(everyone)),
+    "countries",
+    "population",
+]
 show.table(groups.table[[*columns, "coverage"]], "Income groups", text.provenance(groups))
 show.method(text.provenance(groups))

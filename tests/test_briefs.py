@@ -56,17 +56,14 @@ def numbers(pattern, text):
 
 def check_level(level, row, table, standard):
     own = level.table.set_index("Name").loc[row["name"]]
-    if pd.isna(row["pm25_mean"]):
-        assert "has no value" in level.text
-        return
     mean, times = numbers("breathed # µg/m³ on average, # times", level.text)
     assert mean == number(own["PM2.5 (µg/m³)"]) == pytest.approx(row["pm25_mean"], abs=0.051)
     assert times == pytest.approx(row["pm25_mean"] / standard.annual, abs=0.051)
     if pd.isna(row["rank"]):
-        assert "too few to rank" in level.text
+        assert "is not ranked" in level.text
         return
     assert numbers("ranks # of the #", level.text) == [row["rank"], table["rank"].count()]
-    assert number(own["World rank"]) == row["rank"]
+    assert number(own["Rank"]) == row["rank"]
     group = table[table["income_group"] == row["income_group"]].dropna(subset="rank")
     if row["income_group"] != "Not classified":
         place = (group["pm25_mean"].round(9) > round(row["pm25_mean"], 9)).sum() + 1
@@ -74,7 +71,7 @@ def check_level(level, row, table, standard):
 
 
 def check_agreement(section, row):
-    ranks = section.table["World rank"].map(number)
+    ranks = section.table.iloc[:, 2].map(number)
     assert ranks[0] == row["rank"] and f"For {row['year']}, {len(ranks)} " in section.text
     assert number(section.table["PM2.5 (µg/m³)"][0]) == pytest.approx(row["pm25_mean"], abs=0.051)
     low, high = int(ranks.min()), int(ranks.max())
@@ -89,11 +86,12 @@ def check_bands_and_health(bands, health, row, standard):
     floors, ceilings = [0, 5, 10, 15, 25, 35], [5, 10, 15, 25, 35, 1e4]
     assert shares.sum() == pytest.approx(1, abs=0.004)
     assert shares @ floors - 0.1 <= row["pm25_mean"] <= (shares + 5e-4) @ ceilings
-    above = numbers("#% of its people lived above", bands.text)[0] / 100
+    above = numbers("#% of its people (?:who have data )?lived above", bands.text)[0] / 100
     assert above == pytest.approx(shares[floors.index(standard.annual) :].sum(), abs=0.004)
     largest = bands.table["Band"][shares >= shares.max() - 1e-9].str.lower()
     assert any(f"breathed {band}" in bands.text for band in largest)
 
+    assert all(("who have data" in s.text) == (row["coverage"] < 0.9) for s in (bands, health))
     before, after = health.table["Attributable fraction"].map(number)
     assert numbers("accounts for #%", health.text) == [before] and after <= before
     if "already meets" in health.text:
@@ -162,7 +160,7 @@ def test_every_countrys_brief_agrees_with_its_own_tables(core, dataset, year, st
     def get(study):
         return results.get(study) or results.setdefault(study, run(study))
 
-    for row in table.to_dict("records"):
+    for row in table.dropna(subset="pm25_mean").to_dict("records"):
         story = Story.of(api.Profile.of(ranking, row["code"], (), limit, get))
         brief = briefs.country_brief(story, with_map=False).decode()
         sections, omitted = read(brief)
@@ -207,8 +205,8 @@ def test_a_brief_says_why_a_section_is_missing(offline):
     assert "not on this machine" in omitted["Provinces"]
 
 
-def test_a_caveat_about_one_country_appears_in_its_brief_alone(core):
+def test_a_caveat_about_one_country_appears_only_beside_it(core):
     real_pack("history")
-    for country, has_it in {"China": True, "Ghana": False}.items():
-        brief = briefs.country_brief(Story.of(api.profile(country, "merra2-history")))
+    for region, has_it in {"Asia": True, "Africa": False}.items():
+        brief = briefs.ranking_brief(api.ranking("merra2-history", region=region))
         assert (b"fall since 2013" in brief) == has_it

@@ -52,3 +52,10 @@ def test_each_category_of_a_map_has_its_own_texture():
 def test_a_region_across_the_date_line_is_framed_the_short_way(offline):
     west, _, east, _ = maps.focus_on_all(api.rank(region="Oceania"))
     assert 110 < west < 116 and 210 < east < 220  # Australia to Tahiti
+
+
+def test_a_grid_is_cut_to_the_cells_that_a_shape_reaches():
+    grid = ClassMap.of(np.ones((4, 6)), (0, 0, 6, 4), [5])
+    square = [[1.2, 0.2], [2.8, 0.2], [2.8, 1.5], [1.2, 1.5], [1.2, 0.2]]
+    kept = images.within(grid, [{"type": "Polygon", "coordinates": [square]}]).classes
+    assert np.argwhere(kept).tolist() == [[0, 1], [0, 2], [1, 1], [1, 2]]

@@ -174,3 +174,41 @@ def test_a_method_describes_the_run_that_was_made():
     notes = stations.provenance(study).notes()
     assert all(text in notes["Method"] for text in ("XGBoost", "equally", "1 repeat "))
     assert "similar" not in notes["Method"] and "Sites: a, b." in notes["Settings"]
+
+
+def test_each_year_between_years_is_that_years_own_ranking(offline):
+    app = opened("extremes", view="years", level="region", year="2020")
+    shown = app.dataframe[0].value.query("period == '2019'")["days_over"]
+    assert (
+        shown.tolist()
+        == api.rank("cities", 2019, level="region", by="days_over")["days_over"].tolist()
+    )
+
+
+def test_nobody_leads_when_nobody_has_a_bad_day(core):
+    real_pack("europe")
+    query = {"dataset": "europe", "threshold": "900"}
+    assert "all 39 ranked countries and economies had 0 days" in finding(
+        opened("extremes", **query)
+    )
+    assert "had 0 days" in finding(opened("extremes", view="years", **query))
+
+
+def test_a_regional_grid_does_not_speak_for_the_world(offline):
+    for page, query in {"overview": {}, "map": {}, "countries": {"view": "people"}}.items():
+        sentence = finding(opened(page, dataset="china-corrected", **query))
+        assert sentence.startswith("Where these data reach")
+
+
+def test_an_address_from_the_history_is_not_changed_by_a_later_choice(offline):
+    app = opened("profile", country="PER")
+    assert finding(visit(app, "map")).startswith("In Peru")  # by the menu
+    visit(app, "profile")
+    assert finding(visit(app, "map", dataset="acag-2021", year="2021")).startswith("Worldwide")
+
+
+def test_a_source_that_is_not_what_people_breathe_is_not_said_to_be(history):
+    for name in ("aqli", "merra2-history"):
+        assert "gives a mean of" in finding(opened("overview", dataset=name))
+        with pytest.raises(api.PmvizError, match="a profile needs"):
+            api.profile("Mongolia", name)

@@ -10,8 +10,9 @@ from packs import real_pack
 from viewing import finding, opened
 
 from pmviz import api, environment
-from pmviz.data import library
+from pmviz.data import catalogue, library
 from pmviz.engine.store.layers import Layer
+from pmviz.text import rankings as text
 
 STORED = Path(__file__).parent / "homes" / "3ab1426"
 RANKINGS = json.loads(STORED.with_suffix(".json").read_bytes())
@@ -59,3 +60,16 @@ def test_its_history_pack_serves_offline_without_the_file_that_was_added(core, m
         assert series.query("code == 'NGA' and year == 2019")["pm25"].item() == 37.7
     finally:
         added.write_bytes(content)
+
+
+def test_an_import_whose_name_a_release_took_steps_aside(empty_home):
+    shutil.copytree(STORED / "datasets/dataset-days", empty_home / "datasets/dataset-gbd-history")
+    assert len(api.load("gbd-history-own")["time"]) == 8
+    assert catalogue.datasets()["gbd-history"].kind == "series"
+
+
+def test_own_regions_and_people_never_pass_for_the_world(released):
+    for own in ({"regions": "provinces"}, {"population": "people"}):
+        world, asia = (api.ranking(level=level, **own) for level in ("world", "region"))
+        assert world.table["name"].item().startswith("All ")
+        assert asia.table["name"].item().startswith("Asia (") and "World" not in text.level(asia)

@@ -284,7 +284,10 @@ def test_trends(view, seed):
         assert found["Series"].iloc[:, 1].tolist() == pytest.approx(values.tolist())
     elif view == "map":
         fell = (table["verdict"] == "Fell").sum()
-        assert len(table) == 1 or f"fell in {fell or 'none'} of {len(table)} " in sentence
+        said = f"fell in {fell or 'none'} of {len(table)} "
+        if not table["verdict"].isin(["Fell", "Rose"]).any():
+            said = f"none of these {len(table)} "
+        assert len(table) == 1 or said in sentence
         assert table["period"].nunique() == 1 and table["period"][0] in sentence
         assert mapped_names(app) == set(table.loc[table["verdict"].isin(["Fell", "Rose"]), "name"])
     elif view == "seasons":

@@ -26,12 +26,15 @@ def test_slopes_agree_with_scipy_and_pymannkendall(length):
     values = (
         random.normal(30, 3, (40, length)) + random.normal(0, 0.5, (40, 1)) * np.arange(length)
     ).round()
+    values[::3] += random.random(values[::3].shape)  # these have no ties
     if length > 5:
         values[::2, 3] = np.nan
     for row, found in zip(values, trends.slopes(years, values).to_numpy(), strict=True):
         known = ~np.isnan(row)
         sen = stats.theilslopes(row[known], years[known])
         p = pymannkendall.original_test(row[known]).p
+        if len(set(row[known])) == known.sum():
+            p = stats.kendalltau(years[known], row[known], method="exact").pvalue
         assert found == pytest.approx([sen.slope, sen.low_slope, sen.high_slope, p])
 
 
@@ -199,3 +202,8 @@ def test_the_shipped_distribution_has_each_countrys_mean(offline):
     bins, countries = (run(Exposure()).table(name) for name in ("distribution", "countries"))
     means = (bins["up_to"] / inequality.RATIO**0.5 * bins["share"]).groupby(bins["code"]).sum()
     assert (means / countries.set_index("code")["pm25_mean"] - 1).abs().max() < 0.021
+
+
+def test_the_default_trend_finds_chinas_fall(offline):
+    recent = run(Trends()).table("slopes").query("code == 'CHN' and window == 'recent'").iloc[0]
+    assert recent["significant"] and recent["slope"] < -2

@@ -154,8 +154,16 @@ def ranking(
     selection = Selection(
         _many(income), _many(region), _many(country), _many(zone), least_population, latest_income
     )
-    own = _imported_regions(regions), population or ""
-    return RankingRequest(source, by, level, selection, top, threshold, None, *own).answer(run)
+    return RankingRequest(
+        source,
+        by=by,
+        level=level,
+        selection=selection,
+        top=top,
+        threshold=threshold,
+        regions=_imported_regions(regions),
+        population=population or "",
+    ).answer(run)
 
 
 def rank(dataset: str | None = None, year: int | None = None, **settings: Any) -> pd.DataFrame:

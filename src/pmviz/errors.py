@@ -8,6 +8,10 @@ class PmvizError(Exception):
     """Shown to the user as it is, without a traceback."""
 
 
+class NothingMatchesError(PmvizError):
+    """No place has data and passes every filter."""
+
+
 class UnavailableError(PmvizError):
     """The data could answer this, but the answer cannot be had at the moment."""
 

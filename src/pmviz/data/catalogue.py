@@ -49,6 +49,7 @@ class Dataset(Credit):
     whole_years: tuple[int, ...] = ()  # of a record with gaps
     has_weather: bool = False
     total_mass: bool = True  # False where part of PM2.5 is left out
+    over_people: bool = True  # False for a series that is not weighted by population
 
     @property
     def packs(self) -> tuple[Pack, ...]:
@@ -122,8 +123,9 @@ def built_in() -> dict[str, Dataset]:
 
 def datasets() -> dict[str, Dataset]:
     """pmviz's own datasets, then those that the user imported or fetched."""
+    library.step_aside_from(built_in())
     own = [e for e in library.entries().values() if e.manifest["kind"] in ("grid", "sites")]
-    return built_in() | {entry.name: _imported(entry) for entry in own}
+    return built_in() | {e.name: _imported(e) for e in own if e.name not in built_in()}
 
 
 def _imported(entry: library.Entry) -> Dataset:

@@ -58,8 +58,10 @@ def shortcoming(dataset: Dataset) -> str | None:
         return "describes only the people near its sites"
     if not dataset.total_mass:
         return "leaves out part of PM2.5"
+    if not dataset.over_people:
+        return "seems to average over land, not people"
     if not dataset.has_years or dataset.cadence == "climatology":
-        return "holds no whole calendar year"
+        return "holds no whole year"
     return None
 
 

@@ -9,7 +9,7 @@ import re
 import shutil
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -106,6 +106,14 @@ def entries() -> dict[str, Entry]:
             with suppress(FileNotFoundError):  # removed this very moment
                 found[name] = Entry(name, path.parent, read_manifest(path.parent))
     return found
+
+
+def step_aside_from(names: Iterable[str]) -> None:
+    """Rename an import whose name a later release took for itself, so that it is not hidden."""
+    for name in names:
+        if (folder := folder_for(name)).is_dir():
+            with suppress(OSError):  # another process was quicker
+                folder.rename(folder_for(f"{name}-own"))
 
 
 def entry(name: str, kind: str | None = None) -> Entry:

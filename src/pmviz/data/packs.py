@@ -115,7 +115,9 @@ def _offline_message(*packs: Pack) -> str:
     wanted: dict[str, set[PackFile]] = {}
     for pack in packs:
         wanted.setdefault(pack.name, set()).update(pack.files)
-    sizes = sorted(f"the {n} pack ({Pack(n, tuple(files)).size})" for n, files in wanted.items())
+    sizes = sorted(
+        f"the {n} pack ({Pack(n, tuple(files)).size} of it)" for n, files in wanted.items()
+    )
     return (
         f"This needs {' and '.join(sizes)}, and PMVIZ_OFFLINE forbids downloads. Unset that, or "
         "set PMVIZ_MIRROR to a folder made by `pmviz fetch --to`."

@@ -30,9 +30,8 @@ def field(
         return slopes, trends.of_cell_slopes(about, about.period)
     if name == "months":
         Seasons(about.name)  # refuses a dataset without months
-        method = "Each band is a month's mean, which needs 75% of its days."
         months = run(Months(about.name, source.year)).grid("grid")["pm25"]
-        return months, Provenance(about, source.period, method)
+        return months, trends.of_cell_months(about, source.period)
     of_days = metrics.named(name).needs == "days"
     ranking = RankingRequest(source, name, threshold=threshold if of_days else None).answer(run)
     return cells.selected_field(ranking, run), rankings.of_cells(ranking)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from pmviz.data.catalogue import Dataset
 from pmviz.data.defaults import SourceYear
-from pmviz.errors import PmvizError
+from pmviz.errors import NothingMatchesError
 from pmviz.exposure.selection import Selection, country_names
 from pmviz.vocabulary import metrics
 from pmviz.vocabulary.metrics import Metric
@@ -59,7 +59,9 @@ class Ranking:
     standard
         The annual standard that places are checked against, if any.
     regions, people
-        The imported regions, and the population grid, where the usual ones are not used.
+        The imported regions and the imported population grid, if any.
+    names
+        Countries' names by code, where `figures` no longer holds every country.
     ranges
         Each country's range of world ranks between sources, where that applies.
     """
@@ -75,6 +77,7 @@ class Ranking:
     standard: Standard | None = None
     regions: str = ""
     people: str = ""
+    names: Mapping[str, str] = field(default_factory=dict, repr=False)
     ranges: pd.DataFrame | None = field(default=None, repr=False)
 
     @property
@@ -111,17 +114,26 @@ class Ranking:
     @cached_property
     def country_names(self) -> dict[str, str]:
         """Of every country that the source has a place in, by code."""
-        return country_names(self.figures, self.places)
+        return dict(self.names) or country_names(self.figures, self.places)
 
-    @cached_property
+    @property
     def filters(self) -> list[str]:
         """The selection in words, a filter at a time."""
-        chosen = self.selection
-        countries = [self.country_names.get(code, code) for code in chosen.countries]
+        return self._in_words(self.selection)
+
+    def _in_words(self, chosen: Selection) -> list[str]:
+        countries = [self.country_names[code] for code in chosen.countries]
         size = [f"{chosen.least_population:,} people or more"] if chosen.least_population else []
         zones = [f"{' or '.join(chosen.zones)} zone"] if chosen.zones else []
         alternatives = (chosen.income, chosen.regions, countries, zones, size)
         return [" or ".join(names) for names in alternatives if names]
+
+    @property
+    def extent(self) -> str:
+        """What the figures are of, where that may be less than the world; otherwise empty."""
+        if self.regions:
+            return f"regions of {self.regions}"
+        return f"places in the population grid {self.people}" if self.people else ""
 
     @cached_property
     def members(self) -> pd.DataFrame:
@@ -129,7 +141,7 @@ class Ranking:
         kept = self._everyone[self.selection.keeps(self._everyone, self.places)]
         if kept.empty:
             filters = "; ".join(self.filters)
-            raise PmvizError(f"No {self.places.one} matches “{filters}”. Remove a filter.")
+            raise NothingMatchesError(f"No {self.places.one} matches “{filters}”. Remove a filter.")
         return kept
 
     @property
@@ -199,7 +211,7 @@ class Ranking:
             "threshold": self.threshold,
             "describes": self.whom if self.basis is Basis.NEAR_SITES else None,
             "places_from": self.regions or None,
-            "people_from": self.people or None,
+            "people_from": self.people or ("GPW, 2020" if self.regions else None),
         }
         return {
             "year": self.source.year,
@@ -219,21 +231,25 @@ class Ranking:
             shown = pd.Series(self._name_of_all(), names.index)
         else:
             whole = groups["countries"] == names.map(everyone[level.grouped_by].value_counts())
-            shown = names.where(whole & (not self.selection.zones), names.map(self._name_of_part))
+            whole &= not (self.selection.zones or self.extent)
+            shown = names.where(whole, names.map(self._name_of_part))
         labels = {"income_group": None, "region": None, level.grouped_by: names}
         groups = groups.assign(code=shown if level is WHOLE else names, name=shown, **labels)
         return groups.drop(columns="world", errors="ignore")
 
     def _name_of_part(self, group: str) -> str:
-        own = (" or ".join(self.selection.income), " or ".join(self.selection.regions))
-        others = [f for f in self.filters if not (f in own and group in f.split(" or "))]
-        return f"{group} ({'; '.join(others)})"
+        chosen = self.selection  # a filter that the whole group passes says nothing about it
+        income, regions = (
+            () if group in kept else kept for kept in (chosen.income, chosen.regions)
+        )
+        cuts = [self.extent, *self._in_words(replace(chosen, income=income, regions=regions))]
+        return f"{group} ({'; '.join(filter(None, cuts))})"
 
     def _name_of_all(self) -> str:
         filters = "; ".join(self.filters)
-        if self.basis is Basis.WHOLE_POPULATION and not self.regions:
+        whole = self.whom if self.basis is Basis.NEAR_SITES else self.extent
+        if not whole:
             return filters or WORLD
-        whole = f"regions of {self.regions}" if self.regions else self.whom
         return f"All {whole} ({filters})" if filters else f"All {whole}"
 
     def _ranks(self, table: pd.DataFrame, kind: PlaceKind) -> pd.Series:

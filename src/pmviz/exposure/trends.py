@@ -1,10 +1,13 @@
 """Sen's slope and the Mann–Kendall test, for many series at once."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 
 FALSE_DISCOVERY_RATE = 0.05
 LEAST_YEARS = 5
+MOST_EXACT_YEARS = 33
 _Z_95 = 1.959963984540054
 _CHUNK = 4096
 
@@ -30,17 +33,34 @@ def _slopes(years: np.ndarray, values: np.ndarray) -> np.ndarray:
     statistic = np.nansum(np.sign(pairs), axis=1)
     z = (np.abs(statistic) - 1).clip(min=0) / np.sqrt(variance.clip(min=1e-9))
 
+    p = 2 * ndtr(-z)
+    # Over a few years the normal curve's tail is far too heavy: ten times, for a steady fall.
+    untied = (ties == 1).all(axis=1) & (n <= MOST_EXACT_YEARS)
+    for length in np.unique(n[untied]):
+        rows = untied & (n == length)
+        against = (count[rows] - np.abs(statistic[rows])) // 2
+        p[rows] = _exact_p(int(length))[against.astype(int)]
+
     def at(position: np.ndarray) -> np.ndarray:
         return pairs[np.arange(len(pairs)), position.clip(0, (count - 1).clip(min=0)).astype(int)]
 
-    reach = _Z_95 * np.sqrt(variance)
+    half_width = _Z_95 * np.sqrt(variance)
     found = [
         (at((count - 1) // 2) + at(count // 2)) / 2,
-        at(np.round((count - reach) / 2) - 1),
-        at(np.round((count + reach) / 2)),
-        2 * ndtr(-z),
+        at(np.round((count - half_width) / 2) - 1),
+        at(np.round((count + half_width) / 2)),
+        p,
     ]
     return np.where(n >= max(LEAST_YEARS, 0.75 * len(years)), found, np.nan).T
+
+
+@cache
+def _exact_p(length: int) -> np.ndarray:
+    """The two-sided p-value for each number of pairs of years that go against the trend."""
+    chances = np.ones(1)
+    for earlier in range(1, length):  # a further year is below 0 to all of the earlier ones
+        chances = np.convolve(chances, np.full(earlier + 1, 1 / (earlier + 1)))
+    return (2 * chances.cumsum()).clip(max=1)
 
 
 def significant(p: pd.Series) -> pd.Series:

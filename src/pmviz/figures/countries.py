@@ -109,7 +109,7 @@ def people_by_exposure(groups: pd.DataFrame) -> go.Figure:
     return chart(
         curves,
         "How exposure is spread among the people of each income group",
-        f"Annual mean PM2.5 ({UNIT}), log scale",
+        f"Mean PM2.5 ({UNIT}), log scale",
         "People who breathe more than this",
         height=440,
         xaxis={"type": "log", "tickvals": [2, 5, 10, 15, 25, 35, 50, 75, 100, 150]},

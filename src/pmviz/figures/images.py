@@ -2,9 +2,11 @@
 
 import io
 import math
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from pmviz.engine.store import ClassMap
 from pmviz.figures.colours import Scale, darker, rgb
@@ -45,3 +47,18 @@ def _textured(pixels: np.ndarray, scale: Scale) -> np.ndarray:
 def stripes(texture: str) -> str:
     """The directions in which a texture is striped."""
     return {"+": "-|", "x": "/\\"}.get(texture, texture)
+
+
+def within(grid: ClassMap, geometries: Iterable[dict[str, Any]]) -> ClassMap:
+    """Only the cells that these GeoJSON polygons reach. It needs no pack, and no GIS library."""
+    west, south, east, north = grid.bounds
+    rows, columns = grid.classes.shape
+    cells_a_degree = np.array([columns / (east - west), rows / (north - south)])
+    mask = Image.new("1", (columns, rows))
+    pen = ImageDraw.Draw(mask)
+    for geometry in geometries:
+        several = geometry["type"] == "MultiPolygon"
+        for outer, *_ in geometry["coordinates"] if several else [geometry["coordinates"]]:
+            corners = np.floor((np.array(outer) - [west, south]) * cells_a_degree)
+            pen.polygon(corners.ravel().tolist(), fill=1, outline=1)
+    return grid.where(np.asarray(mask))

@@ -35,12 +35,18 @@ def of_episodes(place: PlaceYear) -> Provenance:
 
 def leaders_by_year(years: pd.DataFrame, ranking: Ranking) -> str:
     """From a ranking's tables for every year: who led, and how often."""
-    firsts = years.loc[years["rank"] == 1, "name"].value_counts()
-    if firsts.empty:
+    # A year in which every place scored zero has no leader.
+    led = years[(years["rank"] == 1) & (years[ranking.by.name] > 0)]
+    firsts = led["code"].map(years.groupby("code")["name"].last()).value_counts()
+    if years["rank"].isna().all():
         return f"None of these {ranking.level.many} has enough data to be ranked in any year."
+    if firsts.empty:
+        return (
+            f"In every year, all of these {ranking.level.many} had {words.phrase(0, ranking.by)}."
+        )
     count, most = years.dropna(subset="rank")["year"].nunique(), firsts.max()
     who = words.listed(firsts.index[firsts == most].to_list(), most=3)
-    often = f"in {most} of {count} years" if most < count else f"in all {count} years"
+    often = f"in {most} of {count} years" if most < count else "in every year"
     among = f" ({'; '.join(ranking.filters)})" if ranking.filters else ""
     return (
         f"By {ranking.by.definition}, {who} ranked first among these {ranking.level.many}{among} "
@@ -50,7 +56,7 @@ def leaders_by_year(years: pd.DataFrame, ranking: Ranking) -> str:
 
 def of_years(ranking: Ranking) -> Provenance:
     method = (
-        f"The places are those selected for {ranking.source.period}. A rank also moves when "
-        "another place gains or loses its data."
+        "Each year is ranked by itself, so a rank also moves when another place gains or loses "
+        "its data, or changes its income group."
     )
     return rankings.provenance(ranking).over(ranking.dataset.period).adding(method)

@@ -42,20 +42,26 @@ def _provenance(
     return Provenance(dataset, period, method, PEOPLE, units, settings, countries=[profile.code])
 
 
+def _when(profile: Profile) -> str:
+    return words.capitalised(words.when(profile.source.period))
+
+
+def _well_covered(profile: Profile) -> bool:
+    return bool(profile.row["coverage"] >= WELL_COVERED)
+
+
 def level(profile: Profile) -> Passage:
     row, ranking, source = profile.row, profile.ranking, profile.source
     mean, covered = row["pm25_mean"], words.percent(row["coverage"])
     who = f"people in {row['name']}"
-    if row["coverage"] < WELL_COVERED:
+    if not _well_covered(profile):
         who = f"the {covered} of {who} who have data"
     text = (
-        f"In {source.period}, {who} breathed {words.concentration(mean)} on average, "
-        f"{mean / profile.standard.annual:.1f} times {profile.standard.phrase}. "
+        f"{_when(profile)}, {who} breathed {words.concentration(mean)} on average, "
+        f"{words.times(mean / profile.standard.annual)} {profile.standard.phrase}. "
     )
-    if pd.isna(mean):
-        text = f"{source.dataset.title} has no value for {row['name']} in {source.period}."
-    elif pd.isna(row["rank"]):
-        text += "They are too few to rank it."
+    if pd.isna(row["rank"]):
+        text += "With under half its people covered, it is not ranked."
     else:
         count = ranking.table["rank"].count()
         ranked = words.counted(count, ranking.level.one, ranking.level.many)
@@ -69,7 +75,7 @@ def level(profile: Profile) -> Passage:
         f"{ranking.income_year}, are the World Bank's where it has them."
     )
     provenance = _provenance(profile, source.dataset, source.period, method)
-    table = profile.beside_peers[["name", "pm25_mean", "world_rank", "income_group"]]
+    table = profile.beside_peers[["name", "pm25_mean", "rank", "income_group"]]
     return Passage(text, replace(provenance, notice=rankings.notice(source)), table)
 
 
@@ -77,14 +83,16 @@ def agreement(profile: Profile, sources: pd.DataFrame) -> Passage:
     row, datasets = profile.row, [catalogue.dataset(name) for name in sources["dataset"]]
     low, high = row["rank_low"], row["rank_high"]
     span = f"at {low}" if low == high else f"between {low} and {high}"
+    count = profile.ranking.ranked_in_all
     text = (
-        f"For {profile.source.period}, {len(sources)} comparable sources put its world rank {span}."
+        f"For {profile.source.period}, {len(sources)} comparable sources put its rank among the "
+        f"same {count} countries and economies {span}."
     )
     if row["sources_disagree"]:
         text += " Their levels disagree sharply, so quote one with care."
     if sources["pm25_mean"].isna().any():
         text += " A level is blank where its source's data are not on this machine."
-    table = sources.drop(columns="dataset").rename(columns={"rank": "world_rank"})
+    table = sources.drop(columns="dataset").rename(columns={"rank": f"rank among the {count}"})
     table.insert(0, "source", [dataset.title for dataset in datasets])
     provenance = _provenance(profile, datasets[0], profile.source.period, rankings.RANGES)
     return Passage(text, replace(provenance, others=tuple(datasets[1:])), table)
@@ -110,10 +118,11 @@ def bands(profile: Profile, spread: Spread) -> Passage:
     table = pd.DataFrame({"band": [f"{label} {UNIT}" for label in labels], "share": shares})
     largest = table.loc[table["share"].idxmax()]
     borrowed, provenance = _of_spread(profile, spread, "A band includes its upper limit.")
+    people = "people" if _well_covered(profile) else "people who have data"
     text = (
-        f"In {profile.source.period}, {words.percent(above[profile.standard.annual])} of its "
-        f"people lived above {profile.standard.phrase}. The largest share, "
-        f"{words.percent(largest['share'])}, breathed {largest['band']}.{borrowed}"
+        f"{_when(profile)}, {words.percent(above[profile.standard.annual])} of its {people} lived "
+        f"above {profile.standard.phrase}. The largest share, {words.percent(largest['share'])}, "
+        f"breathed {largest['band']}.{borrowed}"
     )
     return Passage(text, provenance, table.assign(band=table["band"].map(words.capitalised)))
 
@@ -121,14 +130,16 @@ def bands(profile: Profile, spread: Spread) -> Passage:
 def health(profile: Profile, spread: Spread) -> Passage:
     now, met = spread.health.iloc[0], spread.health.iloc[1]
     cut, standard = 1 - met["pm25_mean"] / now["pm25_mean"], profile.standard
+    whose = "" if _well_covered(profile) else " among the people who have data"
     text = (
         f"At the level of {profile.source.period}, PM2.5 accounts for {now['attributable']:.1%} of "
-        "adult deaths from non-communicable disease and lower respiratory infection"
+        f"adult deaths from non-communicable disease and lower respiratory infection{whose}"
     )
     low, high = (f"{now[f'attributable_{end}']:.1%}" for end in ("low", "high"))
     text += f" (95% interval {low} to {high}). " if low != high else ". "
     if not spread.above[standard.annual] > 0:
-        text += f"It already meets {standard.phrase} wherever people live."
+        where = "people live" if _well_covered(profile) else "there are data"
+        text += f"It already meets {standard.phrase} wherever {where}."
     else:
         fraction = f"{met['attributable']:.1%}"
         same = fraction == f"{now['attributable']:.1%}"
@@ -217,5 +228,8 @@ def provinces(profile: Profile, source: SourceYear, table: pd.DataFrame, listed:
     method = "Provinces are the provider's, each against the provider's own national value."
     units = "PM2.5 against the national mean"
     provenance = _provenance(profile, source.dataset, source.period, method, units)
-    kept = table[(np.arange(len(table)) < listed) | (table.index == table.index[-1])]
-    return Passage(text, provenance, kept.rename(columns={"name": "province"}))
+    numbered = [f"{place}. {name}" for place, name in enumerate(table["name"], 1)]
+    table = pd.DataFrame({"province": numbered, "of_national": table["of_national"].to_numpy()})
+    return Passage(
+        text, provenance, table[(table.index < listed) | (table.index == len(table) - 1)]
+    )

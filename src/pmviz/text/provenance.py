@@ -41,7 +41,8 @@ class Provenance:
 
     @property
     def settings_line(self) -> str:
-        return " ".join(f"{name}: {value}." for name, value in self.settings.items() if value != "")
+        said = [f"{name}: {value}" for name, value in self.settings.items() if value != ""]
+        return " ".join(f"{setting.removesuffix('.')}." for setting in said)
 
     def over(self, period: str) -> "Provenance":
         return replace(self, period=period)
@@ -61,7 +62,8 @@ class Provenance:
         credits = map(catalogue.credit, self.supporting)
         sources = [f"{d.source}. {d.provider}. {self._caveats(d)}".strip() for d in self.datasets]
         notes = {
-            "Source": f"{_BETWEEN.join(sources)} {self.notice}".strip(),
+            "Source": _BETWEEN.join(sources),
+            **({"Note": self.notice} if self.notice else {}),
             "Period": self.period,
             "Units": self.units,
             **({"Settings": self.settings_line} if self.settings_line else {}),

@@ -1,10 +1,12 @@
 """What can be said of a ranking: its findings, its table as it is shown, and its method."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import pandas as pd
+import xarray as xr
 
-from pmviz.data import catalogue
+from pmviz.data import catalogue, grids
 from pmviz.data.catalogue import EARTH, Dataset
 from pmviz.data.defaults import SourceYear
 from pmviz.exposure.indices import LEAST_HOURS
@@ -19,6 +21,7 @@ from pmviz.vocabulary import metrics
 from pmviz.vocabulary.places import COUNTRY, SITE, WHOLE, Basis, site_noun
 from pmviz.vocabulary.standards import STANDARDS, above_column
 from pmviz.vocabulary.variables import UNIT
+from pmviz.vocabulary.zones import ZONES, latitude_band
 
 RANGES = (
     "The range of world ranks comes from ranking the same countries, for the same year, by "
@@ -37,9 +40,12 @@ def leader(ranking: Ranking) -> str:
     if not ranked:
         return f"None of these {kind.many}{among} has enough data to be ranked {when}."
     value = words.phrase(first[ranking.by.name], ranking.by)
-    if kind is WHOLE:
-        claim = f"the figure for {first['name']} was {value}"
+    if ranked > 1 and tied == ranked and first[ranking.by.name] == 0:
+        claim = f"all {ranked} ranked {kind.many}{among} had {value}"
+    elif kind is WHOLE:
+        claim = f"the figure for “{first['name']}” was {value}"
     elif ranked == 1:
+        among = "" if kind.grouped_by else among  # a group's name says what was selected
         claim = f"{first['name']} was the only {kind.one} ranked{among}, with {value}"
     else:
         lead = f"{first['name']} was" if tied == 1 else f"{tied} places tied as"
@@ -49,10 +55,12 @@ def leader(ranking: Ranking) -> str:
 
 def _for_whom(ranking: Ranking, row: pd.Series, alone: bool) -> str:
     covered = words.percent(row["coverage"])
-    if ranking.level is SITE:
+    if ranking.level is SITE or (ranking.level is WHOLE and ranking.basis is Basis.NEAR_SITES):
         return ""
     if ranking.basis is Basis.NEAR_SITES:
-        return f" for {ranking.whom}" + (f" ({covered} of its people)" if alone else "")
+        # A group's coverage counts only its countries that have a site within reach.
+        own_share = alone and not ranking.level.grouped_by
+        return f" for {ranking.whom}" + (f" ({covered} of its people)" if own_share else "")
     partly = alone and row["coverage"] < WELL_COVERED
     return f" for the {covered} of its people who have data" if partly else ""
 
@@ -64,7 +72,7 @@ def finding(ranking: Ranking) -> str:
     if alone or ranking.basis is Basis.NEAR_SITES or not ranking.together["coverage"] > 0:
         return sentence
     total = ranking.together
-    who = f"All {count} {ranking.places.many} together"
+    who = f"{'The' if count == 2 else 'All'} {count} {ranking.places.many} together"
     if not ranking.level.grouped_by and (unranked := ranking.table["rank"].isna().sum()):
         who += f", {unranked} of them unranked,"
     if total["coverage"] < WELL_COVERED:
@@ -85,9 +93,14 @@ def scope(ranking: Ranking) -> str:
     """The selection as a place, such as "the Tropical zone of Southern Asia"."""
     chosen = ranking.selection
     if chosen.income or chosen.least_population:
-        return f"the selected {ranking.places.many} ({'; '.join(ranking.filters)})"
-    countries = [ranking.country_names.get(code, code) for code in chosen.countries]
-    area = words.listed(countries or chosen.regions) or "the world"
+        return (
+            f"the selected {ranking.extent or ranking.places.many} ({'; '.join(ranking.filters)})"
+        )
+    countries = [ranking.country_names[code] for code in chosen.countries]
+    area = words.listed(countries or chosen.regions)
+    if ranking.extent:
+        return f"the {ranking.extent}" + (f" within {area}" if area else "")
+    area = area or "the world"
     if not chosen.zones:
         return area
     return f"the {words.listed(chosen.zones)} zone{'s' * (len(chosen.zones) > 1)} of {area}"
@@ -100,27 +113,84 @@ def level(ranking: Ranking) -> str:
     total, place, when = ranking.together, scope(ranking), words.when(ranking.source.period)
     if not total["coverage"] > 0:
         return f"{ranking.dataset.title} has no value for {place} {when}."
-    where = f"In {place}" if ranking.filters else "Worldwide"
-    if ranking.basis is Basis.NEAR_SITES:
-        where = where if ranking.filters else f"In {ranking.dataset.title}"
-    elif total["coverage"] < WELL_COVERED:
-        covered = words.percent(total["coverage"])
-        where = f"Where these data reach, which is {covered} of the population of {place}"
     mean = words.concentration(total["pm25_mean"])
-    return f"{where}, {ranking.whom} breathed {mean} on average {when}{_above(ranking)}."
+    if not _is_breathed(ranking.dataset):
+        return f"{_where(ranking)}, {ranking.dataset.title} gives a mean of {mean} {when}."
+    return f"{_where(ranking)}, {ranking.whom} breathed {mean} on average {when}{_above(ranking)}."
+
+
+def _is_breathed(dataset: Dataset) -> bool:
+    return dataset.total_mass and dataset.over_people
+
+
+def _where(ranking: Ranking) -> str:
+    """How a sentence about the whole selection opens, so that it claims no more than is covered."""
+    place, coverage = scope(ranking), ranking.together["coverage"]
+    if ranking.basis is Basis.NEAR_SITES:
+        return f"In {place if ranking.filters else ranking.dataset.title}"
+    if coverage < WELL_COVERED:
+        covered = words.percent(coverage)
+        return f"Where these data reach, which is {covered} of the population of {place}"
+    return f"In {place}" if ranking.filters or ranking.extent else "Worldwide"
 
 
 def headline(ranking: Ranking) -> str:
     """For a ranking of all countries."""
     total, dataset = ranking.together, ranking.dataset
     whole = ranking.basis is Basis.WHOLE_POPULATION and total["coverage"] >= WELL_COVERED
-    if not (whole and dataset.has_years):
+    if not (whole and dataset.has_years and _is_breathed(dataset)):
         return level(ranking)
     mean, guideline = total["pm25_mean"], STANDARDS["who"].annual
-    against = f", {mean / guideline:.1f} times the WHO guideline" if dataset.total_mass else ""
     return (
         f"{words.capitalised(words.when(ranking.source.period))} the average person breathed "
-        f"{words.concentration(mean)} of fine particles{against}."
+        f"{words.concentration(mean)} of fine particles, "
+        f"{words.times(mean / guideline)} the WHO guideline."
+    )
+
+
+def key_figures(ranking: Ranking, limits: Mapping[float, str]) -> dict[str, str]:
+    """By label: the share of people above each named limit, and the ends of the ranking."""
+    total, ranked = ranking.together, ranking.table.dropna(subset="rank")
+    figures = {
+        f"{label} {limit:g} {UNIT}": words.percent(total[above_column(limit)])
+        for limit, label in limits.items()
+    }
+    ends = {"Most exposed": 0} if limits else {"Most exposed": 0, "Least exposed": -1}
+    whom = f", {ranking.whom}" if ranking.basis is Basis.NEAR_SITES else ""
+    for label, position in list(ends.items())[: len(ranked)]:
+        row = ranked.iloc[position]
+        figures[f"{label}: {row['name']}{whom}"] = words.concentration(row["pm25_mean"])
+    return figures
+
+
+def country_figures(ranking: Ranking) -> dict[str, str]:
+    """By label, for a ranking that selects one country."""
+    row = ranking.table.iloc[0]
+    rank = f"{row['world_rank']} of {ranking.ranked_in_all}"
+    figures = {
+        "Population-weighted mean": words.concentration(row["pm25_mean"]),
+        "Rank, most exposed first": "Not ranked" if pd.isna(row["world_rank"]) else rank,
+    }
+    if standard := ranking.standard:
+        above = words.percent(row[above_column(standard.annual)])
+        figures[f"People above {standard.annual:g} {UNIT}"] = above
+    figures["Population"] = words.people(row["population"])
+    if ranking.dataset.kind == "grid":
+        figures["People with data"] = words.percent(row["coverage"])
+    return figures
+
+
+def cell(grid: xr.Dataset, lat: float, lon: float) -> str:
+    """What a `Cells` grid holds at a place, in Markdown."""
+    found = grids.cell_at(grid, lat, lon)
+    if found is None or found["pm25"].isnull():
+        return f"There is no value at {words.place(lat, lon)}: it is at sea or beyond the grid."
+    climate = [ZONES["latitude"][int(latitude_band(lat))] + " band"]
+    climate += [ZONES["koppen"][int(found["koppen"])]] if found["koppen"] >= 0 else []
+    return (
+        f"**{words.concentration(float(found['pm25']))}** in the cell at "
+        f"{words.place(float(found['lat']), float(found['lon']))} · "
+        f"{words.people(float(found['people']))} people · {' · '.join(climate)}"
     )
 
 
@@ -143,9 +213,9 @@ def inequality(spread: pd.DataFrame, ranking: Ranking) -> str:
     group = row["income_group"].lower()
     lead = f"exposure is least equal in the {group} group" if len(spread) > 1 else "exposure varies"
     if round(row["p10"]) == round(row["p90"]):
-        return f"In {scope(ranking)}, nearly everyone breathed about {row['median']:.0f} {UNIT}."
+        return f"{_where(ranking)}, nearly everyone breathed about {row['median']:.0f} {UNIT}."
     return (
-        f"In {scope(ranking)}, {lead}: {words.when(ranking.source.period)} its cleanest tenth "
+        f"{_where(ranking)}, {lead}: {words.when(ranking.source.period)} its cleanest tenth "
         f"breathed under {row['p10']:.0f} {UNIT}, and its worst tenth over {row['p90']:.0f}."
     )
 
@@ -197,7 +267,8 @@ def displayed(ranking: Ranking) -> pd.DataFrame:
     labels = ["countries"] if ranking.level.grouped_by else ["income_group", "region"]
     if ranking.places is not COUNTRY:
         labels = [] if ranking.level.grouped_by else ["country_name", "income_group"]
-    people = ["population"] + ["coverage"] * (ranking.dataset.kind != "series")
+    has_coverage = ranking.dataset.kind != "series" and ranking.level is not SITE
+    people = ["population"] + ["coverage"] * has_coverage
     wanted = ["rank", "name", ranking.by.name, "pm25_mean", *daily, *above, *labels, *people]
     table = rows[list(dict.fromkeys(wanted))]
     if not has_ranges(ranking):
@@ -222,7 +293,7 @@ def table_note(ranking: Ranking) -> str:
     """What a reader of the table must know, and nothing that does not apply to it."""
     notes, rows = [], ranking.listed
     if len(rows) < len(ranking.table):
-        notes.append(f"These are the first {len(rows)} of {len(ranking.table)}.")
+        notes.append(f"The table is cut to {len(rows)} of its {len(ranking.table)} rows.")
     if ranking.dataset.world == EARTH:
         notes.append(f"Income groups are those of {ranking.income_year}.")
     if ranking.basis is Basis.NEAR_SITES:
@@ -230,6 +301,8 @@ def table_note(ranking: Ranking) -> str:
             f"Each row describes {ranking.whom}, not a whole country, and rows are ranked only "
             "among themselves."
         )
+        if ranking.level.grouped_by:
+            notes.append("A group's population is that of its countries with a site in reach.")
     if rows["rank"].isna().any():
         lack = f"no {site_noun(ranking.dataset.nature)} of its own"
         if ranking.basis is Basis.WHOLE_POPULATION:
@@ -263,11 +336,12 @@ def averaging(dataset: Dataset) -> str:
             "share of people in cells with data, and other shares are of those people."
         )
     site = site_noun(dataset.nature)
+    step = {"monthly": "month", "annual": "year"}.get(dataset.cadence, "day")
     hours = f" A day needs {LEAST_HOURS} hours." if dataset.cadence == "hourly" else ""
     return (
         f"Figures from {dataset.title} describe people near {site}s, not whole countries. Each "
-        f"day, a populated 0.1° cell within {REACH_KM} km of a {site} with a value takes the mean "
-        "of such sites, weighted by inverse squared distance. Coverage is the share of a "
+        f"{step}, a populated 0.1° cell within {REACH_KM} km of a {site} with a value takes the "
+        "mean of such sites, weighted by inverse squared distance. Coverage is the share of a "
         f"country's people in those cells.{hours}"
     )
 
@@ -296,6 +370,8 @@ def _method(ranking: Ranking) -> str:
         method.append("Ranks count only within the selection, and world ranks count all.")
     if ranking.people:
         method.append(f"People, and so the population totals, come from the grid {ranking.people}.")
+    elif ranking.regions:
+        method.append("People, and so the population totals, come from GPW's grid of 2020.")
     elif ranking.dataset.world == EARTH:
         method.append("Countries' population totals are the World Bank's where it has them.")
     if ranking.dataset.world == EARTH:

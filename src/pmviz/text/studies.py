@@ -1,9 +1,11 @@
 """The method and settings of any study whose tables are written out whole."""
 
+from pmviz.data import catalogue
 from pmviz.engine.study import Study
 from pmviz.studies.exposure.extremes import Extremes
 from pmviz.studies.exposure.seasons import Seasons
 from pmviz.studies.exposure.trends import Trends
+from pmviz.studies.lessons import Lesson
 from pmviz.studies.neural.ensemble import Ensemble
 from pmviz.studies.neural.stations import NeuralForecast
 from pmviz.studies.prepare.tables import TableSummary
@@ -15,6 +17,10 @@ from pmviz.text.provenance import PEOPLE, Provenance
 
 def provenance(study: Study) -> Provenance:
     """What must travel with a study's tables."""
+    if isinstance(study, Lesson):
+        about, choice = catalogue.dataset(study.dataset), study.choices[study.choice]
+        own = Provenance(about, about.period, study.method)
+        return own.adding(lesson=study.title, choice=choice, seed=study.seed)
     if isinstance(study, Loco):
         return transfer.provenance(study)
     if isinstance(study, OfRun):

@@ -79,6 +79,8 @@ def countries(slopes: pd.DataFrame) -> str:
     if len(slopes) == 1:
         return f"{first['name']}: over {first['period']}, exposure {change(first)}."
     clear = slopes[slopes["significant"]]
+    if clear.empty:
+        return f"Over {first['period']}, none of these {len(slopes)} countries has a certain trend."
     fell, rose = clear[clear["slope"] < 0], clear[clear["slope"] > 0]
     sentence = (
         f"Over {first['period']}, exposure fell in {len(fell) or 'none'} of {len(slopes)} "
@@ -138,6 +140,10 @@ def of_decades(trends: ChosenTrends) -> Provenance:
 
 def of_cell_slopes(dataset: Dataset, period: str) -> Provenance:
     return Provenance(dataset, period, "Each cell holds Sen's slope of its annual means.")
+
+
+def of_cell_months(dataset: Dataset, period: str) -> Provenance:
+    return Provenance(dataset, period, "Each band is a month's mean, which needs 75% of its days.")
 
 
 def whom(dataset: Dataset) -> str:

@@ -46,6 +46,11 @@ def counted(count: float, one: str, many: str = "") -> str:
     return f"{count:,g} {one if count == 1 else many or one + 's'}"
 
 
+def times(ratio: float) -> str:
+    """A level that is near a limit must not seem to equal it."""
+    return f"{ratio:.{2 if round(ratio, 1) == 1 else 1}f} times"
+
+
 def ordinal(number: int) -> str:
     endings = {} if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
     return f"{number}{endings.get(number % 10, 'th')}"
@@ -89,6 +94,8 @@ def listed(names: Sequence[str], last: str = "and", most: int | None = None) -> 
     """Names with commas between. Beyond `most`, the rest are only counted."""
     if most and len(names) > most + 1:
         names = [*names[:most], f"{len(names) - most} others"]
+    if len(names) > 1 and any("," in name for name in names):  # such as "Korea, Rep."
+        return f"{'; '.join(names[:-1])}; {last} {names[-1]}"
     return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -19,7 +18,6 @@ from pmviz.ui import assets, link, mapping, work
 from pmviz.vocabulary.places import SITE
 from pmviz.vocabulary.standards import above_column
 from pmviz.vocabulary.variables import UNIT
-from pmviz.vocabulary.zones import ZONES, latitude_band
 
 LAYERS = {
     "concentration": "Concentration",
@@ -101,6 +99,7 @@ def choose_clicked(layer: str, clicked: dict[str, Any]) -> None:
 def _hovered(
     key: str, bounds: Sequence[float], _cells: Result
 ) -> tuple[pd.DataFrame, tuple[float, float]]:
+    """Remembered by the data's `key` and the bounds."""
     return hover.cells(_cells.grid("grid"), bounds)
 
 
@@ -120,7 +119,5 @@ def _classes(layer: str, limit: float | None, result: Result) -> ClassMap:
 def _in_zones(grid: ClassMap, selection: Selection, cells: Result | None) -> ClassMap:
     if not selection.zones:
         return grid
-    if cells:
-        return grid.where(zones.cells_in(cells.grid("grid"), selection))
-    bands = np.take(ZONES["latitude"], latitude_band(grid.lat))
-    return grid.where(np.isin(bands, selection.zones)[:, None])
+    koppen = cells.grid("grid")["koppen"].to_numpy() if cells else None
+    return grid.where(zones.cells_in(selection, grid.lat, koppen))

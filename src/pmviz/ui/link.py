@@ -44,6 +44,8 @@ def enter(page: str) -> None:
     if arrived:
         left = {k: v for k, v in _address().items() if v and not _memory(k)}
         _address().clear()
+        # Every address that a page writes names its dataset, and is then the whole view.
+        st.session_state["whole_view"] = "dataset" in st.query_params
         if not st.query_params:
             _address().update(left)
             st.query_params.update(left)
@@ -69,8 +71,9 @@ def followed(group: str, key: str) -> Any:
 
 
 def source_settings() -> dict[str, str]:
-    """The source and year that the visitor has chosen, as an address holds them."""
+    """The source, year and standard that the visitor has chosen, as an address holds them."""
     chosen = {key: followed("source", key) for key in _GROUPS["source"][1]}
+    chosen["standard"] = followed("all", "standard")
     return {key: str(value) for key, value in chosen.items() if value}
 
 
@@ -158,6 +161,8 @@ def _bound(
     elif state in st.session_state:
         texts = _texts(st.session_state[state])
     else:
+        if st.session_state.get("whole_view"):
+            remembered.pop(memory, None)
         texts, strict = _texts(remembered.get(memory)), False
     values, missing = _parsed(texts if many else texts[-1:], parse)
     if missing and strict:
@@ -166,7 +171,7 @@ def _bound(
     st.session_state[state] = values if many else next(iter(values), None)
     shown = widget(state)
     values = list(shown) if many else [] if shown is None else [shown]
-    if memory and texts and not missing:
+    if memory and (texts or went_back) and not missing:
         remembered[memory] = shown
     write(key, values if pinned or values != default else None)
     return values

@@ -77,12 +77,12 @@ def show_grid(
     only: Sequence[str] = (),
     **options: Any,
 ) -> None:
-    """A class map between land and borders, with any dots on top and all but `only` faded."""
-    shapes = countries(world)
+    """A class map between land and borders, under any dots. `only` names countries to keep."""
+    shapes, features = countries(world), outlines.display_features(world)
+    kept = [features[code]["geometry"] for code in only if code in features]
     layers = [
         maps.land_layer(shapes, pickable=False),
-        image(key, lambda: grid, scale, grid),
-        *([maps.veil_layer(shapes, only)] if only else []),
+        image((key, tuple(only)), lambda: images.within(grid, kept) if only else grid, scale, grid),
         maps.border_layer(shapes),
     ]
     if sites:
@@ -118,7 +118,7 @@ def show_ranking(ranking: Ranking) -> None:
     if not ranking.regions:
         bounds = bounds_of(ranking) or maps.WORLD
         show_places(shades, scale, ranking.dataset.world, bounds=bounds, grey=grey)
-    elif outlined := work.stored(RegionShapes(ranking.regions)):
+    elif outlined := work.need(RegionShapes(ranking.regions), "The map"):
         _show_regions(ranking, outlined.facts, shades, scale, grey)
 
 

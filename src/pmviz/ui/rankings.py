@@ -20,6 +20,7 @@ def require(request: RankingRequest) -> Ranking:
 
 @lru_cache(maxsize=128)
 def _answer(request: RankingRequest, key: str) -> Ranking:
+    """`key` only tells the cache when the data behind an equal request have changed."""
     return request.answer(partial(work.require, what=request.source.dataset.title))
 
 

@@ -30,6 +30,7 @@ def _shipped(key: str) -> Result | None:
 
 @st.cache_resource(max_entries=32, show_spinner=False)
 def _tables_in_memory(origin: str, _stored: Result) -> Result:
+    """The first copy that was opened from the folder `origin`, whose parts are read already."""
     return _stored
 
 

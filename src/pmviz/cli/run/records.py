@@ -7,10 +7,12 @@ import typer
 
 from pmviz.cli import terminal
 from pmviz.cli.run.common import Dataset, Fresh, Out, report
+from pmviz.data import defaults
+from pmviz.vocabulary.metrics import DEFAULT_THRESHOLD
 
 
 def trends(
-    dataset: Dataset = "gbd-history",
+    dataset: Dataset = defaults.HISTORIES[0],
     fresh: Fresh = False,
     out: Out = Path("trends"),
     scheduler: terminal.Scheduler = None,
@@ -34,8 +36,8 @@ def seasons(
 
 
 def extremes(
-    dataset: Dataset = "cities",
-    threshold: Annotated[float, typer.Option(help="In µg/m³.")] = 35.5,
+    dataset: Dataset = defaults.DAILY,
+    threshold: Annotated[float, typer.Option(help="In µg/m³.")] = DEFAULT_THRESHOLD,
     fresh: Fresh = False,
     out: Out = Path("extremes"),
     scheduler: terminal.Scheduler = None,

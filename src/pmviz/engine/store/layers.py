@@ -49,7 +49,7 @@ class Layer:
             return None
         return Result(**{path.name.partition(".")[0]: path for path in sizes})
 
-    def put(self, key: str, result: Result, about: dict[str, Any]) -> None:
+    def put(self, key: str, result: Result, made_by: dict[str, Any]) -> None:
         """Write every part aside, and only then move them into place."""
         self.results.mkdir(parents=True, exist_ok=True)
         draft = self.results / f".{key}.draft"
@@ -61,7 +61,7 @@ class Layer:
                     suffix = formats.suffix_for(part)
                     formats.FORMATS[suffix].write(part, draft / (name + suffix))
                     sizes[name + suffix] = (draft / (name + suffix)).stat().st_size
-                manifest = {"format": FORMAT_VERSION, **about, "files": sizes}
+                manifest = {"format": FORMAT_VERSION, **made_by, "files": sizes}
                 formats.FORMATS[".json"].write(manifest, draft / MANIFEST)
                 for file in [*sizes, MANIFEST]:
                     self._path(key, file).parent.mkdir(parents=True, exist_ok=True)

@@ -74,6 +74,11 @@ def ranges_for(agreement: Result, source: SourceYear, part: str = "ranges") -> p
     return table[own].drop(columns="ranking_of")
 
 
+def _shared_years(first: Dataset, second: Dataset) -> list[int]:
+    """Those that hold the same days in both: July to June is not the calendar's year."""
+    return [year for year, period in first.periods.items() if second.periods.get(year) == period]
+
+
 def partners(first: Dataset) -> list[Dataset]:
     """The other sources of whole countries with a year in common; those of total PM2.5 first."""
     others = [
@@ -81,8 +86,7 @@ def partners(first: Dataset) -> list[Dataset]:
         for other in catalogue.datasets().values()
         if other != first and other.world == first.world
         if "sites" not in (first.kind, other.kind)
-        if other.has_years and first.has_years and other.periods.keys() & first.periods.keys()
-        if "climatology" not in (first.cadence, other.cadence)
+        if other.has_years and _shared_years(first, other)
     ]
     return sorted(others, key=lambda other: not other.total_mass)
 
@@ -99,7 +103,7 @@ class Comparison:
     @classmethod
     def of(cls, ranking: Ranking, second: Dataset, get: Get) -> "Comparison":
         """Only countries that both cover well: a grid's gap would pass for a disagreement."""
-        shared = ranking.dataset.periods.keys() & second.periods.keys()
+        shared = _shared_years(ranking.dataset, second)
         year = min(shared, key=lambda year: abs(year - ranking.source.year))
         pair = ranking.listed[["code", "name"]]
         for column, dataset in {"first": ranking.dataset, "second": second}.items():

@@ -66,12 +66,17 @@ def worst_places(ranking: Ranking, get: Get) -> pd.DataFrame:
     settled = get(place_cells(ranking)).table("settled")
     settled = settled[settled["code"].isin(ranking.members["code"])]
     if ranking.selection.zones:
-        grid = get(Cells(ranking.dataset.name, ranking.source.year)).grid("grid")
-        settled = settled[zones.cells_in(grid, ranking.selection).ravel()[settled["cell"]]]
+        settled = settled[_in_zones(ranking, get).ravel()[settled["cell"]]]
     worst = settled.loc[worst_apart(settled)].reset_index(drop=True)
     names = ranking.members.set_index("code")["name"]
     worst = worst.assign(rank=worst.index + 1, country=worst["code"].astype(str).map(names))
     return worst[["rank", "country", "pm25_mean", "lat", "lon", "people_in_the_cell"]]
+
+
+def _in_zones(ranking: Ranking, get: Get) -> np.ndarray:
+    groups = get(Cells(ranking.dataset.name, ranking.source.year)).grid("grid")["koppen"]
+    inside = zones.cells_in(ranking.selection, groups["lat"].to_numpy(), groups.to_numpy())
+    return np.broadcast_to(inside, groups.shape)
 
 
 def worst_apart(places: pd.DataFrame) -> list[int]:
@@ -103,7 +108,7 @@ def selected_field(ranking: Ranking, get: Get) -> xr.DataArray:
         inside = np.zeros(field.shape, bool)
         inside.flat[land.loc[land["code"].isin(ranking.members["code"]), "cell"]] = True
     if ranking.selection.zones:
-        inside &= zones.cells_in(get(Cells(name, year)).grid("grid"), ranking.selection)
+        inside &= _in_zones(ranking, get)
     return field if inside.all() else _cropped(field.where(inside), inside)
 
 

@@ -15,7 +15,7 @@ from pmviz.data import catalogue, defaults
 from pmviz.data.catalogue import Dataset
 from pmviz.data.defaults import SourceYear
 from pmviz.engine.study import Get
-from pmviz.errors import PmvizError, UnavailableError
+from pmviz.errors import PmvizError, UnavailableError, letters
 from pmviz.exposure import health, inequality
 from pmviz.exposure.rankings import LEAST_COVERAGE, Ranking
 from pmviz.exposure.selection import find_country
@@ -74,8 +74,9 @@ class Profile:
         cls, ranking: Ranking, country: str, peers: Iterable[str], standard: Standard, get: Get
     ) -> "Profile":
         """Countries are given by code or name. With no peers, the usual ones are taken."""
-        code = find_country(ranking.country_names, country)
-        named = dict.fromkeys(find_country(ranking.country_names, peer) for peer in peers)
+        known = countries_of(ranking)
+        code = find_country(known, country)
+        named = dict.fromkeys(find_country(known, peer) for peer in peers)
         others = tuple(peer for peer in named if peer != code)
         return cls(ranking, code, others or usual_peers(ranking, code), standard, get)
 
@@ -223,9 +224,10 @@ class Profile:
         if national["pm25"].item() < LEAST_COUNTED * self.row["pm25_mean"]:
             raise PmvizError(
                 f"{dataset.title}, which gives the provinces, leaves out dust and sea salt. It "
-                "counts under two thirds of this country's PM2.5, so its order could mislead."
+                f"counts under {LEAST_COUNTED:.0%} of the level here, so its order could mislead."
             )
-        table = provinces[["name"]].assign(of_national=provinces["pm25"] / national["pm25"].item())
+        names = provinces["name"].where(provinces["name"].map(letters) != "", "an unnamed one")
+        table = names.to_frame().assign(of_national=provinces["pm25"] / national["pm25"].item())
         return SourceYear(dataset, year), table.sort_values("of_national", ascending=False)
 
     def _require_rank(self) -> None:
@@ -260,6 +262,15 @@ def request_for(source: SourceYear) -> RankingRequest:
             f"for whole countries. Choose another source, such as {defaults.GRID}."
         )
     return RankingRequest(source)
+
+
+def countries_of(ranking: Ranking) -> dict[str, str]:
+    """The countries that have a value, and so a profile: names by code."""
+    table = ranking.table
+    valued = set(table.loc[table["pm25_mean"].notna(), "code"].to_list())
+    if not valued:
+        raise PmvizError(f"{ranking.dataset.title} has no value for any country. Choose another.")
+    return {code: name for code, name in ranking.country_names.items() if code in valued}
 
 
 def usual_peers(ranking: Ranking, code: str) -> tuple[str, ...]:

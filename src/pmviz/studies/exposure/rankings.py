@@ -1,5 +1,6 @@
 """From what a user asks to rank, to the study that holds the figures, to the ranking."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -9,10 +10,10 @@ from pmviz.data import catalogue, defaults
 from pmviz.data.catalogue import Dataset
 from pmviz.data.defaults import SourceYear
 from pmviz.engine.study import Get, Study
-from pmviz.errors import PmvizError, one_of
+from pmviz.errors import NothingMatchesError, PmvizError, one_of
 from pmviz.exposure import inequality
 from pmviz.exposure.rankings import Ranking
-from pmviz.exposure.selection import Selection
+from pmviz.exposure.selection import Selection, country_names
 from pmviz.studies.exposure import agreement, zones
 from pmviz.studies.exposure.annual import Exposure, annual_study
 from pmviz.studies.exposure.extremes import Extremes, GridIndices, SiteMeans
@@ -45,6 +46,8 @@ class RankingRequest:
         object.__setattr__(self, "level", one_of(self.level, LEVELS, "level"))
         object.__setattr__(self, "by", metric_name(self.by))
         needs = metrics.named(self.by).needs
+        if self.top < 0:
+            raise PmvizError(f"Cannot list the top {self.top}. Give 0 for all, or more.")
         if self.level == SITE.name and dataset.kind != "sites":
             raise PmvizError(
                 f"{dataset.name} has no sites to rank. Try --dataset {defaults.DAILY}."
@@ -84,11 +87,12 @@ class RankingRequest:
         """The ranking, from the results that `get` gives."""
         study, figures, level = self.study, self._figures(get), LEVELS[self.level]
         if figures.empty:
-            raise PmvizError(
+            raise NothingMatchesError(
                 f"No place has data for three quarters of {self.source.period} in "
                 f"{self.source.dataset.name}. Choose another year."
             )
         selection = self.selection.spelled_as_in(figures, self.places)
+        names = country_names(figures, self.places)
         if selection.zones:
             parts = get(zones.ZoneExposure(self.source.dataset.name, self.source.year))
             figures = zones.within(parts, figures, selection)
@@ -104,6 +108,7 @@ class RankingRequest:
             standard=self.standard,
             regions=self.regions,
             people=study.people.label if isinstance(study, OwnRanking) else "",
+            names=names,
             ranges=self._ranges(get),
         )
 
@@ -125,19 +130,16 @@ class RankingRequest:
         return agreement.ranges_for(get(agreement.Agreement()), self.source)
 
     def over_the_years(self, get: Get) -> pd.DataFrame:
-        """The ranking in each year of the dataset, among the places that this one selects."""
-        now, dataset, tables = self.answer(get), self.source.dataset, []
-        groups = now.members.set_index("code")["income_group"]
+        """The table that these settings give in each year of the dataset that has one."""
+        dataset, now, tables = self.source.dataset, self.answer(get), []
+        if self.threshold is not None and not self.is_own:
+            get(Extremes(dataset.name, self.threshold))  # one job for all the years
         for year in dataset.periods:
             request = replace(self, source=SourceYear(dataset, year))
-            table = request._figures(get)
-            kept = table[table["code"].isin(groups.index)]
-            if len(kept):
-                kept = kept.assign(income_group=kept["code"].map(groups))
-                then = replace(now, figures=kept, source=request.source, selection=Selection())
-                tables.append(then.table)
-        every_year = pd.concat(tables, ignore_index=True)
-        return every_year.assign(name=every_year["code"].map(now.table.set_index("code")["name"]))
+            with suppress(NothingMatchesError):
+                everyone = replace(request, selection=Selection()).answer(get)
+                tables.append(replace(everyone, selection=now.selection, names=now.names).table)
+        return pd.concat(tables, ignore_index=True)
 
 
 def people_by_level(ranking: Ranking, get: Get) -> pd.DataFrame:
@@ -176,7 +178,11 @@ def usual_source(year: int | None, needs: str) -> SourceYear:
     if needs == "means":
         return defaults.for_year(default, year)
     able = {"cells": default.kind == "grid", "days": default.has_days, "sites": False}[needs]
-    if able:
-        return SourceYear(default, default.year(year))
-    other = catalogue.dataset(defaults.GRID if needs == "cells" else defaults.DAILY)
-    return SourceYear(other, other.year(year), default if needs == "cells" else None)
+    fallback = defaults.GRID if needs == "cells" else defaults.DAILY
+    other = default if able else catalogue.dataset(fallback)
+    if needs == "cells" and year not in (None, *other.periods):
+        raise PmvizError(
+            f"This needs a grid, and {other.name} has no {year}. The other years have only "
+            "country means; `pmviz fetch acag` gets their grids."
+        )
+    return SourceYear(other, other.year(year), default if needs == "cells" and not able else None)

@@ -51,7 +51,8 @@ class OwnPeople(Study):
 
     @property
     def label(self) -> str:
-        return f"{self.population}, {self.population_year}" if self.population else "GPW, 2020"
+        """The imported grid and its year; empty for the usual one."""
+        return f"{self.population}, {self.population_year}" if self.population else ""
 
     def reads(self) -> list[Any]:
         return [self.is_density]

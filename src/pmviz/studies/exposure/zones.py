@@ -1,6 +1,6 @@
 """Exposure by climate zone, for any selection of countries."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -73,7 +73,7 @@ def within(result: Result, countries: pd.DataFrame, selection: Selection) -> pd.
     figures = _totalled(parts[parts["zone"].isin(selection.zones)], countries, "code")
     labels = countries.drop(columns=figures.columns.drop(["code", "countries"]))
     figures = figures.merge(labels)[countries.columns]
-    if not selection.keeps(figures, COUNTRY).any():
+    if not replace(selection, least_population=0).keeps(figures, COUNTRY).any():
         zone = " or ".join(selection.zones)
         raise PmvizError(f"Nobody in this selection lives in the {zone} zone. Choose another.")
     return figures
@@ -87,14 +87,9 @@ def by_zone(result: Result, countries: pd.DataFrame, ranking: Ranking, scheme: s
     return table.sort_values("zone", key=lambda names: names.map(wanted.index), ignore_index=True)
 
 
-def zone_of_cells(grid: xr.Dataset, scheme: str) -> np.ndarray:
-    """The position in `ZONES[scheme]` of each cell of a `Cells` grid."""
-    if scheme == "koppen":
-        return grid["koppen"].to_numpy()
-    return np.broadcast_to(zones.latitude_band(grid["lat"])[:, None], grid["koppen"].shape)
-
-
-def cells_in(grid: xr.Dataset, selection: Selection) -> np.ndarray:
-    """Whether each cell of a `Cells` grid lies in the selected zones."""
+def cells_in(selection: Selection, lat: np.ndarray, koppen: np.ndarray | None) -> np.ndarray:
+    """Whether cells lie in the selected zones. Latitude bands need no Köppen–Geiger groups."""
     wanted = [zones.ZONES[selection.scheme].index(zone) for zone in selection.zones]
-    return np.isin(zone_of_cells(grid, selection.scheme), wanted)
+    if selection.scheme == "koppen" and koppen is not None:
+        return np.isin(koppen, wanted)
+    return np.isin(zones.latitude_band(lat), wanted)[:, None]

@@ -6,7 +6,7 @@ from pmviz.data import catalogue
 from pmviz.engine.store import Result
 from pmviz.figures.simple import Bars
 from pmviz.studies.lessons import Lesson, lessons
-from pmviz.text.provenance import Provenance
+from pmviz.text import studies
 from pmviz.ui import downloads, link, screen, show, work
 
 
@@ -22,10 +22,7 @@ def prepare(lesson: Lesson) -> None:
 
 
 def answer(lesson: Lesson, result: Result, guess: str | None) -> None:
-    about = catalogue.dataset(lesson.dataset)
-    provenance = Provenance(about, about.period, lesson.method).adding(
-        lesson=lesson.title, choice=lesson.choices[lesson.choice], seed=lesson.seed
-    )
+    provenance = studies.provenance(lesson)
     right = lesson.guesses[result.facts["right_guess"]]
     verdict = ""
     if guess:

@@ -15,7 +15,7 @@ from pmviz.exposure.rankings import Ranking
 from pmviz.figures import calendars, colours, hover, maps
 from pmviz.figures import countries as charts
 from pmviz.studies.exposure import cells, episodes
-from pmviz.studies.exposure.extremes import HIGHEST_THRESHOLD, Extremes
+from pmviz.studies.exposure.extremes import HIGHEST_THRESHOLD
 from pmviz.studies.exposure.rankings import RankingRequest
 from pmviz.text import extremes as text
 from pmviz.text import rankings as ranking_text
@@ -69,7 +69,8 @@ def _listed(
     with head:
         rankings.finding(ranking)
         rankings.exports(ranking)
-    picture(request, ranking)
+    if ranking.table["rank"].notna().any():
+        picture(request, ranking)
     rankings.table(ranking)
     show.method(ranking_text.provenance(ranking))
 
@@ -80,6 +81,7 @@ def _field(request: RankingRequest) -> xr.DataArray:
 
 @st.cache_resource(max_entries=8, show_spinner=False, hash_funcs={RankingRequest: hash})
 def _selected_field(key: str, request: RankingRequest) -> xr.DataArray:
+    """`key` only tells the cache when the data behind an equal request have changed."""
     return cells.selected_field(rankings.require(request), work.reader())
 
 
@@ -122,7 +124,6 @@ def _by_income(_: RankingRequest, ranking: Ranking) -> None:
 
 def _between_years(request: RankingRequest, head: DeltaGenerator) -> None:
     ranking, get = rankings.require(request), partial(work.require, what="Every year")
-    get(Extremes(ranking.dataset.name, request.threshold or 0))  # one job for all the years
     years, provenance = request.over_the_years(get), text.of_years(ranking)
     with head:
         show.finding(text.leaders_by_year(years, ranking), provenance)

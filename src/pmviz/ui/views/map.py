@@ -5,19 +5,16 @@ from dataclasses import dataclass, replace
 import pandas as pd
 import streamlit as st
 
-from pmviz.data import defaults, grids
+from pmviz.data import defaults
 from pmviz.data.catalogue import EARTH, Dataset
-from pmviz.engine.store import Result
 from pmviz.exposure.rankings import Ranking
 from pmviz.exposure.selection import Selection
 from pmviz.studies.exposure import cells, zones
 from pmviz.studies.prepare.sources import Cells
 from pmviz.text import rankings as text
-from pmviz.text import words
 from pmviz.ui import controls, downloads, exposure_map, link, show, work
 from pmviz.vocabulary.standards import Standard, above_column
-from pmviz.vocabulary.variables import UNIT
-from pmviz.vocabulary.zones import SCHEMES, ZONES, latitude_band
+from pmviz.vocabulary.zones import SCHEMES, ZONES
 
 
 @dataclass(frozen=True)
@@ -65,7 +62,7 @@ def picture(ranking: Ranking, view: View) -> None:
     exposure_map.draw(ranking, exposure_map.choose_clicked, layer, extras)
 
     if view.place and grid:
-        _place_card(grid, *view.place)
+        st.container(border=True).markdown(text.cell(grid.grid("grid"), *view.place))
     if selection.countries and ranking.dataset.kind != "sites":
         _country_card(ranking)
     if worst is not None and len(worst):
@@ -79,6 +76,7 @@ def picture(ranking: Ranking, view: View) -> None:
 
 @st.cache_resource(max_entries=64, show_spinner=False, hash_funcs={Selection: hash})
 def _worst_places(key: str, selection: Selection, _ranking: Ranking) -> pd.DataFrame:
+    """Remembered by the first two arguments: the data's key, and what is selected of them."""
     return cells.worst_places(_ranking, work.reader())
 
 
@@ -111,29 +109,7 @@ def _country_card(ranking: Ranking) -> None:
     with st.container(border=True):
         st.markdown(f"**{row['name']}** · {row['income_group']} · {row['subregion']}{within}")
         with st.container(horizontal=True):
-            st.metric("Population-weighted mean", words.concentration(row["pm25_mean"]))
-            rank = f"{row['world_rank']} of {ranking.ranked_in_all}"
-            st.metric("Rank, most exposed first", "None" if pd.isna(row["world_rank"]) else rank)
-            if standard := ranking.standard:
-                above = words.percent(row[above_column(standard.annual)])
-                st.metric(f"People above {standard.annual:g} {UNIT}", above)
-            st.metric("Population", words.people(row["population"]))
-            if ranking.dataset.kind == "grid":
-                st.metric("People with data", words.percent(row["coverage"]))
+            for label, value in text.country_figures(ranking).items():
+                st.metric(label, value)
         if not defaults.shortcoming(ranking.dataset):
             show.link_to("profile", "Open its profile", country=row["code"])
-
-
-def _place_card(grid: Result, lat: float, lon: float) -> None:
-    cell = grids.cell_at(grid.grid("grid"), lat, lon)
-    if cell is None or cell["pm25"].isnull():
-        st.info(f"There is no value at {words.place(lat, lon)}: it is at sea or beyond the grid.")
-        return
-    climate = [ZONES["latitude"][int(latitude_band(lat))] + " band"]
-    climate += [ZONES["koppen"][int(cell["koppen"])]] if cell["koppen"] >= 0 else []
-    with st.container(border=True):
-        st.markdown(
-            f"**{words.concentration(float(cell['pm25']))}** in the cell at "
-            f"{words.place(float(cell['lat']), float(cell['lon']))} · "
-            f"{words.people(float(cell['people']))} people · {' · '.join(climate)}"
-        )

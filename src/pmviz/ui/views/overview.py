@@ -9,49 +9,41 @@ from pmviz.data import defaults
 from pmviz.data.providers import acag
 from pmviz.exposure.rankings import Ranking
 from pmviz.studies.transfer.loco import Loco
+from pmviz.text import rankings as text
 from pmviz.text import words
 from pmviz.ui import link, show, visitor, work
-from pmviz.vocabulary.standards import STANDARDS, above_column
-from pmviz.vocabulary.variables import UNIT
+from pmviz.vocabulary.standards import STANDARDS
 
 LIMITS = {
-    STANDARDS["who"].annual: "People above WHO's guideline",
-    STANDARDS["who-it1"].annual: "Above WHO's first target",
+    STANDARDS["who"].annual: "People above WHO's",
+    STANDARDS["who-it1"].annual: "People above",
 }
 WAYS_IN = {
     "Analysts": {"map": "Open the map", "data": "Add your own data"},
     "Policy staff": {"countries": "Rank countries", "profile": "Print a country brief"},
     "Teachers": {"classroom": "Open the classroom", "transfer": "Test a model live"},
 }
-SCORE = "A model's R² in an unseen climate"
+SCORE = "R² in a new climate"
 LATEST = "latest grid"
 
 
-def shares_above(ranking: Ranking) -> dict[str, str]:
-    """The columns of the shares that this source can give, with their labels."""
-    if ranking.dataset.kind != "grid" or not ranking.dataset.has_years:
-        return {}
-    return {above_column(x): f"{label} of {x:g} {UNIT}" for x, label in LIMITS.items()}
+def limits(ranking: Ranking) -> dict[float, str]:
+    """Shares above a limit need the cells of a grid, and a whole year."""
+    return LIMITS if ranking.dataset.kind == "grid" and ranking.dataset.has_years else {}
 
 
 def key_figures(ranking: Ranking) -> None:
-    ranked = ranking.table.dropna(subset="rank")
-    shares = shares_above(ranking)
-    figures = {label: words.percent(ranking.together[name]) for name, label in shares.items()}
-    ends = {"Most exposed": 0} if shares else {"Most exposed": 0, "Least exposed": -1}
-    for label, position in list(ends.items())[: len(ranked)]:
-        row = ranked.iloc[position]
-        figures[f"{label}: {show.literal(row['name'])}"] = words.concentration(row["pm25_mean"])
+    figures = text.key_figures(ranking, limits(ranking))
     run = Loco()
     figures[SCORE] = words.signed(work.require(run).table("summary")["r2"].iloc[0])
     explanation = (
-        f"The mean over the held-out climate zones of {run.dataset}. 1 is perfect; 0 is no better "
-        "than a guess."
+        f"A model's mean score in the held-out climate zones of {run.dataset}. 1 is perfect; 0 is "
+        "no better than a guess."
     )
-    for column, (label, value) in zip(
-        st.columns(len(figures), border=True), figures.items(), strict=True
-    ):
-        column.metric(label, value, help=explanation if label == SCORE else None)
+    with st.container(horizontal=True):
+        for label, value in figures.items():
+            why = explanation if label == SCORE else None
+            st.metric(show.literal(label), value, help=why, border=True)
 
 
 def ways_in() -> None:

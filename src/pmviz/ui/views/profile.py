@@ -7,13 +7,13 @@ import streamlit as st
 from pmviz.export import briefs
 from pmviz.export.sections import Story
 from pmviz.exposure.rankings import Ranking
-from pmviz.studies.exposure.profile import usual_peers
+from pmviz.studies.exposure.profile import countries_of, usual_peers
 from pmviz.ui import downloads, link, screen, show
 
 
 def choose(everyone: Ranking) -> tuple[str, tuple[str, ...]]:
     """The country's code, and its peers'."""
-    names, table = everyone.country_names, everyone.table
+    names, table = countries_of(everyone), everyone.table
     covered = table["population"] * table["coverage"]
     code = link.choice(
         "Country", names, "country", table.at[covered.idxmax(), "code"], pinned=True, insist=True

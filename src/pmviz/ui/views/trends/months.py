@@ -1,6 +1,7 @@
 """The Trends page's views of the months of a year, and of the part due to fires."""
 
 from collections.abc import Callable
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -20,13 +21,14 @@ MOST_COUNTRIES = 35  # in the chart; the table has them all
 
 
 def _choose(
-    panel: DeltaGenerator, suits: Callable[[Dataset], bool], usual: str, needs: str, key: str
+    panel: DeltaGenerator, suits: Callable[[Dataset], bool], usual: str, needs: str
 ) -> ChosenSeasons:
     """By default, the dataset whose years were on show, if it suits."""
     of_years = catalogue.datasets().get(st.query_params.get("dataset", ""))
     default = of_years.name if of_years and suits(of_years) else controls.source_or(suits, usual)
     with panel:
-        about = controls.dataset(suits, default, needs, key)
+        about = controls.dataset(suits, default, needs, "seasons")
+        link.not_applicable("Region", "region")
     result = work.require(Seasons(about.name), "Seasons")
     with panel:
         chosen = places.choose(about, result.table("months"), "Every country")
@@ -38,12 +40,14 @@ def _map(subject: ChosenSeasons, name: str, scale: colours.Scale) -> None:
     chosen = subject.countries["code"].to_list() if subject.chosen.names else []
     grey = "No data, or not selected" if chosen else "No data"
     key = Seasons(about.name).key, name
-    mapping.show_grid(key, subject.result.map(name), scale, about.world, only=chosen, grey=grey)
+    options: dict[str, Any] = {"only": chosen, "grey": grey}
+    options |= places.view_of(subject.months.drop_duplicates("code"), about)
+    mapping.show_grid(key, subject.result.map(name), scale, about.world, **options)
 
 
 def season(panel: DeltaGenerator) -> None:
     needs = "dated months, from sites or from a grid"
-    subject = _choose(panel, seasons.has_seasons, defaults.DAILY, needs, "seasons")
+    subject = _choose(panel, seasons.has_seasons, defaults.DAILY, needs)
     provenance = text.of_seasons(subject)
     show.finding(text.season(subject), provenance)
     if subject.lacking:
@@ -60,7 +64,7 @@ def season(panel: DeltaGenerator) -> None:
 
 def fires(panel: DeltaGenerator) -> None:
     needs = "a model that tells smoke from other particles"
-    subject = _choose(panel, seasons.has_fires, Seasons.dataset, needs, "fires")
+    subject = _choose(panel, seasons.has_fires, Seasons.dataset, needs)
     provenance = text.of_seasons(subject, of_fires=True)
     show.finding(text.fires(subject), provenance)
     if subject.lacking:

@@ -1,9 +1,12 @@
 """The places that all the views of Trends are about."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from pmviz.data.catalogue import EARTH, Dataset
 from pmviz.exposure.selection import ChosenPlaces
+from pmviz.figures import maps
 from pmviz.studies.exposure.annual import Exposure
 from pmviz.ui import link, work
 from pmviz.vocabulary.groups import INCOME_GROUPS
@@ -22,3 +25,9 @@ def choose(about: Dataset, countries: pd.DataFrame, otherwise: str) -> ChosenPla
     names |= dict(zip(known["code"].to_list(), known["name"].to_list(), strict=True))
     chosen = link.choices("Places", names, "place", placeholder=otherwise)
     return ChosenPlaces({code: names[code] for code in chosen})
+
+
+def view_of(countries: pd.DataFrame, about: Dataset) -> dict[str, Sequence[float]]:
+    """A map's `bounds`, if the countries lie in one UN region."""
+    one_region = countries["region"].nunique() == 1
+    return {"bounds": maps.focus_on_all(countries, about.world)} if one_region else {}

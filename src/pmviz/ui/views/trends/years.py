@@ -1,5 +1,7 @@
 """The Trends page's views of change over the years."""
 
+from typing import Any
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -68,10 +70,11 @@ def slope_map(panel: DeltaGenerator) -> None:
     grey = "No data" if everything else "Not certain, or no data"
     grey += ", or not selected" if subject.chosen.names else ""
     chosen = slopes["code"].to_list() if subject.chosen.names else []
+    options: dict[str, Any] = {"grey": grey, **places.view_of(slopes, about)}
     if not by_cell:
         shades = hover.places(slopes, metrics.named("slope"))
         shades["shade"] *= (slopes["significant"] | everything).to_numpy()
-        mapping.show_places(shades, colours.TREND, about.world, grey=grey)
+        mapping.show_places(shades, colours.TREND, about.world, **options)
     elif found := work.need(CellTrends(about.name, window), "Trends by cell"):
         grid, picture = found.grid("grid"), (key, window, everything)
         shown = mapping.classes(
@@ -79,7 +82,7 @@ def slope_map(panel: DeltaGenerator) -> None:
             lambda: grid["slope"].where((grid["significant"] == 1) | everything),
             colours.TREND.edges,
         )
-        mapping.show_grid(picture, shown, colours.TREND, about.world, only=chosen, grey=grey)
+        mapping.show_grid(picture, shown, colours.TREND, about.world, only=chosen, **options)
         if not chosen:
             downloads.grid(
                 lambda: grid["slope"], "Trend", text.of_cell_slopes(about, spans[window])
