@@ -3,6 +3,7 @@
 import streamlit as st
 
 from pmviz.studies.exposure.rankings import RankingRequest
+from pmviz.text import methods
 from pmviz.text import rankings as text
 from pmviz.ui import controls, exposure_map, rankings, screen, show
 from pmviz.ui.views import overview
@@ -22,7 +23,7 @@ with panel:
 everyone = rankings.require(RankingRequest(source))
 groups = rankings.require(RankingRequest(source, level=INCOME_GROUP.name))
 
-show.finding(text.headline(everyone), text.provenance(everyone))
+show.finding(text.headline(everyone), methods.provenance(everyone))
 overview.key_figures(everyone)
 by_site = source.dataset.kind == "sites"
 mapped = rankings.require(RankingRequest(source, level=SITE.name)) if by_site else everyone
@@ -38,5 +39,5 @@ columns = [
     "countries",
     "population",
 ]
-show.table(groups.table[[*columns, "coverage"]], "Income groups", text.provenance(groups))
-show.method(text.provenance(groups))
+show.table(groups.table[[*columns, "coverage"]], "Income groups", methods.provenance(groups))
+show.method(methods.provenance(groups))

@@ -15,12 +15,12 @@ from packs import real_pack
 
 from pmviz import api
 from pmviz.export import briefs, tables
-from pmviz.text import rankings as text
+from pmviz.text import methods
 
 
 def test_a_workbook_holds_numbers_formats_and_its_sources(offline):
     ranking = api.rank()
-    content = tables.to_excel({"Ranking": ranking}, text.provenance(api.ranking()))
+    content = tables.to_excel({"Ranking": ranking}, methods.provenance(api.ranking()))
     book = openpyxl.load_workbook(io.BytesIO(content))
     sheet = book["Ranking"]
     assert (sheet["I1"].value, sheet["I2"].number_format) == ("PM2.5 (µg/m³)", "#,##0.0")
@@ -35,13 +35,13 @@ def test_a_workbook_holds_numbers_formats_and_its_sources(offline):
 def test_text_that_looks_like_a_formula_stays_text(offline):
     table = pd.DataFrame({"name": ["=1+1", "São Tomé"], "bias": [-1.5, 2]})
     assert tables.to_csv(table).decode() == "\ufeffname,bias\n'=1+1,-1.5\nSão Tomé,2\n"
-    content = tables.to_excel({"T": table}, text.provenance(api.ranking()))
+    content = tables.to_excel({"T": table}, methods.provenance(api.ranking()))
     cell = openpyxl.load_workbook(io.BytesIO(content))["T"]["A2"]
     assert (cell.value, cell.data_type) == ("=1+1", "s")
 
 
 def test_a_filtered_workbook_says_so(offline):
-    notes = text.provenance(api.ranking(income="high", least_population=10**6, top=7)).notes()
+    notes = methods.provenance(api.ranking(income="high", least_population=10**6, top=7)).notes()
     assert (
         "High income; 1,000,000 people or more" in notes["Settings"]
         and "first 7" in notes["Settings"]

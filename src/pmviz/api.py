@@ -27,7 +27,7 @@ from pmviz.studies.exposure.trends import Trends
 from pmviz.studies.prepare.sources import Source, grid_source
 from pmviz.studies.transfer.explanations import Explanations
 from pmviz.studies.transfer.loco import Loco
-from pmviz.text.rankings import notice
+from pmviz.text.methods import notice
 from pmviz.vocabulary import metrics
 from pmviz.vocabulary.places import LEVELS, SITE
 from pmviz.vocabulary.standards import STANDARDS

@@ -39,6 +39,7 @@ def rank(
     from pmviz.engine.jobs import cluster
     from pmviz.export import briefs, geojson, tables
     from pmviz.exposure.rankings import LEADING_COLUMNS
+    from pmviz.text import methods, ranking_tables
     from pmviz.text import rankings as text
 
     writers: dict[str, Callable[[], bytes]] = {
@@ -65,9 +66,11 @@ def rank(
             regions=regions,
             population=population,
         )
-    table, provenance = ranking.listed, text.provenance(ranking)
+    table, provenance = ranking.listed, methods.provenance(ranking)
     if out and build:
         terminal.write(out, build())
         return
     terminal.print_table(table[[n for n in table if n in (*LEADING_COLUMNS, ranking.by.name)]])
-    terminal.say(f"\n{text.finding(ranking)} {text.table_note(ranking)}\n{provenance.line}")
+    terminal.say(
+        f"\n{text.finding(ranking)} {ranking_tables.table_note(ranking)}\n{provenance.line}"
+    )

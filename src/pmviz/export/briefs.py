@@ -10,7 +10,7 @@ from pmviz.exposure.rankings import Ranking
 from pmviz.figures import colours
 from pmviz.figures.countries import MOST_BARS
 from pmviz.figures.simple import Bars
-from pmviz.text import rankings, words
+from pmviz.text import methods, ranking_tables, rankings, words
 from pmviz.text.provenance import merged_notes
 from pmviz.vocabulary.groups import BORDER_NOTE
 from pmviz.vocabulary.places import COUNTRY, Basis
@@ -30,8 +30,8 @@ def ranking_brief(ranking: Ranking, with_map: bool = True) -> bytes:
     shades = ranked["income_group"].map(colours.INCOME).fillna(colours.GREY).to_list()
     values = ranked.set_index("name")[ranking.by.name]
     chart = Bars("The most exposed", values, shades, ranking.threshold) if len(ranked) else None
-    text = f"{rankings.finding(ranking)} {rankings.table_note(ranking)}"
-    provenance, table = rankings.provenance(ranking), rankings.displayed(ranking)
+    text = f"{rankings.finding(ranking)} {ranking_tables.table_note(ranking)}"
+    provenance, table = methods.provenance(ranking), ranking_tables.displayed(ranking)
     picture = _map(ranking) if with_map and can_be_mapped(ranking) else None
     title = f"Exposure to fine particles, {provenance.period}"
     return _render(title, [Section("Ranking", text, provenance, table, chart)], picture, {})

@@ -11,7 +11,7 @@ from pmviz.studies.exposure.rankings import RankingRequest
 from pmviz.studies.exposure.seasons import Seasons
 from pmviz.studies.exposure.trends import CellTrends
 from pmviz.studies.prepare.months import Months
-from pmviz.text import rankings, trends
+from pmviz.text import methods, trends
 from pmviz.text.provenance import Provenance
 from pmviz.vocabulary import metrics
 
@@ -34,4 +34,4 @@ def field(
         return months, trends.of_cell_months(about, source.period)
     of_days = metrics.named(name).needs == "days"
     ranking = RankingRequest(source, name, threshold=threshold if of_days else None).answer(run)
-    return cells.selected_field(ranking, run), rankings.of_cells(ranking)
+    return cells.selected_field(ranking, run), methods.of_cells(ranking)

@@ -9,7 +9,7 @@ from pmviz.engine.study import Get
 from pmviz.errors import PmvizError
 from pmviz.exposure.rankings import Ranking
 from pmviz.studies.exposure.regions import RegionShapes
-from pmviz.text import rankings
+from pmviz.text import methods
 from pmviz.vocabulary.places import SITE
 
 
@@ -36,6 +36,6 @@ def to_geojson(ranking: Ranking, table: pd.DataFrame, get: Get) -> bytes:
         {"type": "Feature", "properties": row, "geometry": geometry(place)}
         for row, place in zip(rows, places.to_dict("records"), strict=True)
     ]
-    provenance = rankings.provenance(ranking)
+    provenance = methods.provenance(ranking)
     collection = {"type": "FeatureCollection", "metadata": provenance.notes(), "features": features}
     return json.dumps(collection, ensure_ascii=False, separators=(",", ":")).encode()

@@ -107,6 +107,11 @@ class Ranking:
         return int(self._everyone["income_year"].iloc[0])
 
     @property
+    def has_ranges(self) -> bool:
+        """Whether its rows come with a range of ranks between sources."""
+        return self.level is COUNTRY and self.ranges is not None and len(self.ranges) > 0
+
+    @property
     def ranked_in_all(self) -> int:
         """How many places have a world rank, whatever the selection."""
         return int(self._everyone["world_rank"].count())

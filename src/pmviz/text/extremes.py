@@ -4,7 +4,7 @@ import pandas as pd
 
 from pmviz.exposure.rankings import Ranking
 from pmviz.studies.exposure.episodes import UNUSUAL, PlaceYear
-from pmviz.text import rankings, words
+from pmviz.text import methods, words
 from pmviz.text.provenance import Provenance
 from pmviz.vocabulary.variables import UNIT
 
@@ -59,4 +59,4 @@ def of_years(ranking: Ranking) -> Provenance:
         "Each year is ranked by itself, so a rank also moves when another place gains or loses "
         "its data, or changes its income group."
     )
-    return rankings.provenance(ranking).over(ranking.dataset.period).adding(method)
+    return methods.provenance(ranking).over(ranking.dataset.period).adding(method)

@@ -10,7 +10,7 @@ from pmviz.data.catalogue import Dataset
 from pmviz.data.defaults import SourceYear
 from pmviz.exposure.rankings import WELL_COVERED
 from pmviz.studies.exposure.profile import Lent, Profile, Spread
-from pmviz.text import rankings, trends, words
+from pmviz.text import methods, trends, words
 from pmviz.text.provenance import PEOPLE, Provenance
 from pmviz.vocabulary.groups import UNCLASSIFIED
 from pmviz.vocabulary.metrics import DEFAULT_THRESHOLD
@@ -71,12 +71,12 @@ def level(profile: Profile) -> Passage:
             text += f", and {place} of {among} in its income group ({row['income_group'].lower()})"
         text += "."
     method = (
-        f"{rankings.averaging(source.dataset)} Population totals, and income groups as of "
+        f"{methods.averaging(source.dataset)} Population totals, and income groups as of "
         f"{ranking.income_year}, are the World Bank's where it has them."
     )
     provenance = _provenance(profile, source.dataset, source.period, method)
     table = profile.beside_peers[["name", "pm25_mean", "rank", "income_group"]]
-    return Passage(text, replace(provenance, notice=rankings.notice(source)), table)
+    return Passage(text, replace(provenance, notice=methods.notice(source)), table)
 
 
 def agreement(profile: Profile, sources: pd.DataFrame) -> Passage:
@@ -94,7 +94,7 @@ def agreement(profile: Profile, sources: pd.DataFrame) -> Passage:
         text += " A level is blank where its source's data are not on this machine."
     table = sources.drop(columns="dataset").rename(columns={"rank": f"rank among the {count}"})
     table.insert(0, "source", [dataset.title for dataset in datasets])
-    provenance = _provenance(profile, datasets[0], profile.source.period, rankings.RANGES)
+    provenance = _provenance(profile, datasets[0], profile.source.period, methods.RANGES)
     return Passage(text, replace(provenance, others=tuple(datasets[1:])), table)
 
 
@@ -211,7 +211,7 @@ def bad_days(profile: Profile, lent: Lent) -> Passage:
     table = lent.table.sort_values("year")
     periods = [dataset.periods[year].label for year in table.pop("year")]
     table = table.assign(period=periods)[["period", "share_of_days", "highest_to_mean", "coverage"]]
-    method = f"{rankings.averaging(dataset)} Bad days are a share of the days with data."
+    method = f"{methods.averaging(dataset)} Bad days are a share of the days with data."
     span = "–".join(dict.fromkeys([periods[0], periods[-1]]))
     provenance = _provenance(profile, dataset, span, method, "Daily PM2.5, in ratios")
     return Passage(text, provenance, table)

@@ -11,7 +11,7 @@ from pmviz.studies.neural.stations import NeuralForecast
 from pmviz.studies.prepare.tables import TableSummary
 from pmviz.studies.stations.base import OfStations
 from pmviz.studies.transfer.loco import Loco, OfRun
-from pmviz.text import rankings, stations, transfer, trends
+from pmviz.text import methods, stations, transfer, trends
 from pmviz.text.provenance import PEOPLE, Provenance
 
 
@@ -34,7 +34,7 @@ def provenance(study: Study) -> Provenance:
     if isinstance(study, Ensemble):
         return stations.of_ensemble(study, study.about.period)
     if isinstance(study, Extremes):
-        method = f"{rankings.averaging(study.about)} {rankings.daily_method(study.threshold)}"
+        method = f"{methods.averaging(study.about)} {methods.daily_method(study.threshold)}"
     elif isinstance(study, Trends):
         method = trends.slope_method(study.about)
     elif isinstance(study, Seasons):

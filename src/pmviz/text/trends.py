@@ -10,7 +10,7 @@ from pmviz.data.catalogue import Dataset
 from pmviz.exposure.trends import FALSE_DISCOVERY_RATE
 from pmviz.studies.exposure.seasons import ChosenSeasons
 from pmviz.studies.exposure.trends import ChosenTrends
-from pmviz.text import rankings, words
+from pmviz.text import methods, words
 from pmviz.text.provenance import PEOPLE, Provenance
 from pmviz.vocabulary.months import MONTH_NAMES
 from pmviz.vocabulary.places import site_noun
@@ -116,7 +116,7 @@ def _places(names: Mapping[str, str], otherwise: str) -> dict[str, object]:
 
 
 def slope_method(dataset: Dataset) -> str:
-    return f"{rankings.averaging(dataset)} {_SLOPES}"
+    return f"{methods.averaging(dataset)} {_SLOPES}"
 
 
 def of_trends(trends: ChosenTrends, shown: pd.DataFrame, otherwise: str = "") -> Provenance:
@@ -195,7 +195,7 @@ def fires_table(seasons: ChosenSeasons) -> pd.DataFrame:
 
 def season_method(dataset: Dataset) -> str:
     return (
-        f"{rankings.averaging(dataset)} Each calendar month is averaged over the record; a month "
+        f"{methods.averaging(dataset)} Each calendar month is averaged over the record; a month "
         "needs 75% of its days."
     )
 

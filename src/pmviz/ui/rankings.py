@@ -8,8 +8,8 @@ from pmviz.export import briefs, geojson
 from pmviz.exposure.rankings import Ranking
 from pmviz.studies.exposure.rankings import RankingRequest
 from pmviz.studies.exposure.regions import RegionShapes
+from pmviz.text import methods, ranking_tables, words
 from pmviz.text import rankings as text
-from pmviz.text import words
 from pmviz.ui import downloads, show, work
 
 
@@ -25,19 +25,19 @@ def _answer(request: RankingRequest, key: str) -> Ranking:
 
 
 def finding(ranking: Ranking) -> None:
-    show.finding(text.finding(ranking), text.provenance(ranking))
+    show.finding(text.finding(ranking), methods.provenance(ranking))
 
 
 def table(ranking: Ranking) -> None:
     """The table alone; `exports` hands over the same rows and columns."""
     show.heading(words.capitalised(ranking.level.many))
-    if note := text.table_note(ranking):
+    if note := ranking_tables.table_note(ranking):
         st.caption(show.literal(note))
-    show.grid(text.displayed(ranking), threshold=ranking.threshold)
+    show.grid(ranking_tables.displayed(ranking), threshold=ranking.threshold)
 
 
 def exports(ranking: Ranking) -> None:
-    displayed, provenance = text.displayed(ranking), text.provenance(ranking)
+    displayed, provenance = ranking_tables.displayed(ranking), methods.provenance(ranking)
     has_shapes = not ranking.level.grouped_by and (
         not ranking.regions or work.need(RegionShapes(ranking.regions), "The outlines")
     )

@@ -12,8 +12,8 @@ from pmviz.exposure.rankings import Ranking
 from pmviz.figures import countries as charts
 from pmviz.studies.exposure import agreement
 from pmviz.studies.exposure.rankings import RankingRequest, people_by_level
+from pmviz.text import methods, ranking_tables, words
 from pmviz.text import rankings as text
-from pmviz.text import words
 from pmviz.ui import controls, mapping, rankings, screen, show, work
 from pmviz.vocabulary.places import COUNTRY, INCOME_GROUP, SITE, UN_REGION
 
@@ -27,26 +27,26 @@ def _listed(picture: Callable[[Ranking], None], ranking: Ranking, head: DeltaGen
     if ranking.table["rank"].notna().any():
         picture(ranking)
     rankings.table(ranking)
-    show.method(text.provenance(ranking))
+    show.method(methods.provenance(ranking))
 
 
 def _most_exposed(ranking: Ranking) -> None:
-    show.chart(charts.ranked_bars(ranking), text.provenance(ranking))
+    show.chart(charts.ranked_bars(ranking), methods.provenance(ranking))
 
 
 def _by_income(ranking: Ranking) -> None:
-    show.chart(charts.by_income(ranking), text.provenance(ranking))
+    show.chart(charts.by_income(ranking), methods.provenance(ranking))
 
 
 def _totals(ranking: Ranking, head: DeltaGenerator) -> None:
     groups = ranking.group_totals
-    provenance = text.provenance(ranking).adding(places="totals of the selected places")
+    provenance = methods.provenance(ranking).adding(places="totals of the selected places")
     with head:
         show.finding(text.totals(groups, ranking), provenance)
     for column, kind in screen.in_pairs([INCOME_GROUP, UN_REGION]):
         with column:
             show.chart(charts.ranked_bars(ranking.grouped(kind)), provenance)
-    columns = text.displayed(ranking.grouped(INCOME_GROUP)).columns.drop("rank")
+    columns = ranking_tables.displayed(ranking.grouped(INCOME_GROUP)).columns.drop("rank")
     table = groups[["kind", *columns]].assign(kind=groups["kind"].map(words.capitalised))
     show.table(table, "Totals", provenance)
     show.method(provenance)
@@ -54,7 +54,7 @@ def _totals(ranking: Ranking, head: DeltaGenerator) -> None:
 
 def _inequality(ranking: Ranking, head: DeltaGenerator) -> None:
     groups = people_by_level(ranking, work.require)
-    spread, provenance = inequality.spread(groups), text.of_inequality(ranking)
+    spread, provenance = inequality.spread(groups), methods.of_inequality(ranking)
     with head:
         show.finding(text.inequality(spread, ranking), provenance)
     show.chart(charts.people_by_exposure(groups), provenance)
@@ -68,14 +68,14 @@ def _two_sources(ranking: Ranking, head: DeltaGenerator) -> None:
     needs = "another source of whole countries for the same year"
     second = controls.dataset(others.__contains__, others[0].name, needs, "versus", "Compare with")
     pair = agreement.Comparison.of(ranking, second, partial(work.require, what="The comparison"))
-    provenance = text.of_comparison(pair)
+    provenance = methods.of_comparison(pair)
     with head:
         show.finding(text.comparison(pair), provenance)
     if caveats := text.comparison_caveats(pair):
         st.caption(show.literal(caveats))
     titles = ranking.dataset.title, second.title
     show.chart(charts.source_against_source(pair.table, *titles), provenance)
-    show.table(text.comparison_table(pair), "Two sources", provenance)
+    show.table(ranking_tables.comparison_table(pair), "Two sources", provenance)
     show.method(provenance)
 
 

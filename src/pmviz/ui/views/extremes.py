@@ -18,8 +18,7 @@ from pmviz.studies.exposure import cells, episodes
 from pmviz.studies.exposure.extremes import HIGHEST_THRESHOLD
 from pmviz.studies.exposure.rankings import RankingRequest
 from pmviz.text import extremes as text
-from pmviz.text import rankings as ranking_text
-from pmviz.text import words
+from pmviz.text import methods, words
 from pmviz.ui import controls, downloads, link, mapping, rankings, screen, show, work
 from pmviz.vocabulary import metrics
 from pmviz.vocabulary.metrics import DEFAULT_THRESHOLD
@@ -72,7 +71,7 @@ def _listed(
     if ranking.table["rank"].notna().any():
         picture(request, ranking)
     rankings.table(ranking)
-    show.method(ranking_text.provenance(ranking))
+    show.method(methods.provenance(ranking))
 
 
 def _field(request: RankingRequest) -> xr.DataArray:
@@ -103,7 +102,7 @@ def _cell_map(request: RankingRequest, ranking: Ranking) -> None:
     key = request.study.key, hash(request)
     classes = mapping.classes(key, lambda: field, scale.edges)
     mapping.show_grid(key, classes, scale, ranking.dataset.world, **options)
-    downloads.grid(lambda: field, ranking.by.name, ranking_text.of_cells(ranking))
+    downloads.grid(lambda: field, ranking.by.name, methods.of_cells(ranking))
 
 
 def _place_map(_: RankingRequest, ranking: Ranking) -> None:
@@ -111,7 +110,7 @@ def _place_map(_: RankingRequest, ranking: Ranking) -> None:
 
 
 def _by_income(_: RankingRequest, ranking: Ranking) -> None:
-    provenance = ranking_text.provenance(ranking)
+    provenance = methods.provenance(ranking)
     if ranking.level.grouped_by:
         show.chart(charts.ranked_bars(ranking), provenance)
         return

@@ -11,6 +11,7 @@ from pmviz.exposure.rankings import Ranking
 from pmviz.exposure.selection import Selection
 from pmviz.studies.exposure import cells, zones
 from pmviz.studies.prepare.sources import Cells
+from pmviz.text import methods
 from pmviz.text import rankings as text
 from pmviz.ui import controls, downloads, exposure_map, link, show, work
 from pmviz.vocabulary.standards import Standard, above_column
@@ -66,7 +67,7 @@ def picture(ranking: Ranking, view: View) -> None:
     if selection.countries and ranking.dataset.kind != "sites":
         _country_card(ranking)
     if worst is not None and len(worst):
-        provenance = text.of_worst_places(ranking)
+        provenance = methods.of_worst_places(ranking)
         show.heading("The worst places, as numbered on the map")
         st.caption(provenance.method)
         show.table(worst, "Worst places", provenance)
@@ -87,7 +88,7 @@ def by_zone(ranking: Ranking, everyone: Ranking, scheme: str) -> None:
         table = zones.by_zone(parts, everyone.figures, ranking, scheme)
         above = [above_column(ranking.standard.annual)] if ranking.standard else []
         columns = ["zone", "pm25_mean", "land_mean", *above, "population", "coverage"]
-        provenance = text.provenance(ranking).adding(kind_of_zone=SCHEMES[scheme])
+        provenance = methods.provenance(ranking).adding(kind_of_zone=SCHEMES[scheme])
         show.table(table[columns], "Zones", provenance)
 
 
@@ -99,7 +100,7 @@ def grid_downloads(ranking: Ranking) -> None:
         ready = work.need(Cells(ranking.dataset.name, ranking.source.year), "The grid")
         if ready and (not ranking.filters or work.need(cells.place_cells(ranking), "Its cells")):
             get = work.reader()
-            provenance = text.of_cells(ranking)
+            provenance = methods.of_cells(ranking)
             downloads.grid(lambda: cells.selected_field(ranking, get), "Grid", provenance)
 
 

@@ -1,0 +1,176 @@
+"""How a ranking was made: its method, its settings, and their provenance."""
+
+from dataclasses import replace
+
+from pmviz.data import catalogue
+from pmviz.data.catalogue import EARTH, Dataset
+from pmviz.data.defaults import SourceYear
+from pmviz.exposure.indices import LEAST_HOURS
+from pmviz.exposure.inequality import RATIO
+from pmviz.exposure.near_sites import REACH_KM
+from pmviz.exposure.rankings import WELL_COVERED, Ranking
+from pmviz.studies.exposure import agreement, cells
+from pmviz.studies.exposure.agreement import Comparison
+from pmviz.text import words
+from pmviz.text.provenance import PEOPLE, Provenance
+from pmviz.vocabulary import metrics
+from pmviz.vocabulary.places import SITE, Basis, site_noun
+from pmviz.vocabulary.variables import UNIT
+
+RANGES = (
+    "The range of world ranks comes from ranking the same countries, for the same year, by "
+    f"{words.listed([catalogue.dataset(name).title for name in agreement.COMPARED])}, where they "
+    "have that year. A country that one of them lacks keeps its own value there. Sources disagree "
+    f"sharply when the highest is over {agreement.SHARP_RATIO} times the lowest and "
+    f"{agreement.SHARP_GAP} {UNIT} above it."
+)
+
+
+def notice(source: SourceYear) -> str:
+    """Why a result is not from the source that was asked for; empty if it is."""
+    asked = source.instead_of
+    if not asked:
+        return ""
+    lack = "no grid" if asked.kind != "grid" and source.dataset.kind == "grid" else None
+    return (
+        f"{asked.title} has {lack or f'no {source.year}'}, so this is from {source.dataset.title}."
+    )
+
+
+def averaging(dataset: Dataset) -> str:
+    """How a dataset's values become a place's."""
+    if dataset.kind == "series":
+        return (
+            f"The country values of {dataset.title} are the provider's own; it states no "
+            "coverage, so that is taken as complete. Groups weigh countries by population."
+        )
+    if dataset.kind == "grid":
+        return (
+            f"In {dataset.title}, a place's value is the mean of its grid cells, weighted by the "
+            "people in each. A cell's people are shared among the land in it. Coverage is the "
+            "share of people in cells with data, and other shares are of those people."
+        )
+    site = site_noun(dataset.nature)
+    step = {"monthly": "month", "annual": "year"}.get(dataset.cadence, "day")
+    hours = f" A day needs {LEAST_HOURS} hours." if dataset.cadence == "hourly" else ""
+    return (
+        f"Figures from {dataset.title} describe people near {site}s, not whole countries. Each "
+        f"{step}, a populated 0.1° cell within {REACH_KM} km of a {site} with a value takes the "
+        "mean of such sites, weighted by inverse squared distance. Coverage is the share of a "
+        f"country's people in those cells.{hours}"
+    )
+
+
+def daily_method(threshold: float) -> str:
+    daily = [metrics.named(name, threshold).definition for name in metrics.OF_DAYS]
+    return (
+        f"Each cell or site has {words.listed(daily)}. A larger place takes the mean of its cells' "
+        "figures, weighted by people. A year needs data on 75% of its days; missing days are not "
+        "counted as bad."
+    )
+
+
+def _method(ranking: Ranking) -> str:
+    method = [averaging(ranking.dataset)]
+    if ranking.places is SITE:
+        method.append(
+            "A site's row uses its own values, and its population is the people within reach."
+        )
+    if ranking.threshold is not None:
+        method.append(daily_method(ranking.threshold))
+    if ranking.selection.zones:
+        method.append("A country's figures and population are those of its part in the zones.")
+    method.append("Rank 1 is the most exposed.")
+    if ranking.filters:
+        method.append("Ranks count only within the selection, and world ranks count all.")
+    if ranking.people:
+        method.append(f"People, and so the population totals, come from the grid {ranking.people}.")
+    elif ranking.regions:
+        method.append("People, and so the population totals, come from GPW's grid of 2020.")
+    elif ranking.dataset.world == EARTH:
+        method.append("Countries' population totals are the World Bank's where it has them.")
+    if ranking.dataset.world == EARTH:
+        method.append("Income groups are the World Bank's, and regions follow UN M49.")
+    return " ".join([*method, RANGES] if ranking.has_ranges else method)
+
+
+def provenance(ranking: Ranking) -> Provenance:
+    """With every setting of the ranking."""
+    kind, threshold = ranking.level, ranking.threshold
+    settings = {
+        "Places": kind.many + (f" from {ranking.regions}" if ranking.regions else ""),
+        "Selection": "; ".join(ranking.filters) or "all",
+        "Ranked by": ranking.by.definition,
+        "Listed": f"the first {ranking.top}" if ranking.top else "",
+        "Daily threshold": "" if threshold is None else f"{threshold:g} {UNIT}",
+        "Standard": ranking.standard.phrase if ranking.standard else "",
+        "Income groups as of": ranking.income_year if ranking.dataset.world == EARTH else "",
+    }
+    return Provenance(
+        ranking.dataset,
+        ranking.source.period,
+        _method(ranking),
+        PEOPLE,
+        settings=settings,
+        countries=ranking.countries,
+        threshold=threshold,
+        notice=notice(ranking.source),
+    )
+
+
+def of_inequality(ranking: Ranking) -> Provenance:
+    own = provenance(ranking)
+    method = (
+        f"{averaging(ranking.dataset)} Percentiles and the Gini coefficient are over people, in "
+        f"bins {RATIO - 1:.0%} wide. Variation within a cell is unseen, so they understate "
+        "inequality."
+    )
+    settings = {name: own.settings[name] for name in ("Selection", "Income groups as of")}
+    return replace(own, method=method, settings=settings)
+
+
+def of_comparison(pair: Comparison) -> Provenance:
+    method = (
+        "Both sources are for the same year, the nearest to the chosen one that both cover. Ranks "
+        f"count only the listed countries where both cover {WELL_COVERED:.0%} of the people. The "
+        "difference is the second source less the first."
+    )
+    own = provenance(pair.ranking)
+    return Provenance(
+        own.dataset,
+        str(pair.year),
+        method,
+        PEOPLE,
+        settings=own.settings,
+        others=(pair.second,),
+        countries=pair.table["code"].to_list(),
+        notice=own.notice,
+    )
+
+
+def of_cells(ranking: Ranking, method: str = "") -> Provenance:
+    """For a ranking's grid, or for a list of its cells."""
+    own = provenance(ranking)
+    mean = "Each cell holds its mean over the period, which needs 75% of the period's days."
+    daily = f"Each cell holds {ranking.by.definition}; missing days are not counted as bad."
+    said = [method or (daily if ranking.by.needs == "days" else mean)]
+    if ranking.basis is Basis.NEAR_SITES:
+        said.append(averaging(ranking.dataset))
+    settings = {name: own.settings[name] for name in ("Selection", "Daily threshold")}
+    return Provenance(
+        own.dataset,
+        own.period,
+        " ".join(said),
+        ("people", "outlines"),
+        settings=settings,
+        countries=own.countries,
+        threshold=own.threshold,
+    )
+
+
+def of_worst_places(ranking: Ranking) -> Provenance:
+    return of_cells(
+        ranking,
+        f"The most polluted grid cells with at least {cells.LEAST_DENSITY} people per km², each at "
+        f"least {cells.APART_KM} km from a worse one.",
+    )
