@@ -70,14 +70,14 @@ class Visitor:
 
     def __init__(self, address: str, connection: Any) -> None:
         self.address, self.connection = address, connection
-        self.page = self.query = ""
+        self.page = self.query = self._page_hash = ""
         self.controls: dict[str, Any] = {}
         self.received = 0  # bytes, for the last action
         self._cached: set[str] = set()
         self._polling: Any = None
 
     def open(self, page: str, query: str = "") -> float:
-        self.page, self.query = page, query
+        self.page, self.query, self._page_hash = page, query, ""
         return self._run(BackMsg())
 
     def options(self, label: str) -> list[str]:
@@ -118,6 +118,7 @@ class Visitor:
 
     def _run(self, request: BackMsg) -> float:
         request.rerun_script.page_name, request.rerun_script.query_string = self.page, self.query
+        request.rerun_script.page_script_hash = self._page_hash  # else a poll leaves the page
         start, self.received = time.perf_counter(), 0
         self.connection.send(request.SerializeToString())
         while True:
@@ -127,6 +128,8 @@ class Visitor:
             kind = message.WhichOneof("type")
             if kind == "new_session" and not message.metadata.run.fragment_ids:
                 self._polling = None
+            elif kind == "navigation":
+                self._page_hash = message.navigation.page_script_hash
             elif kind == "auto_rerun":
                 self._polling = message.auto_rerun
             elif kind == "page_info_changed":

@@ -3,11 +3,11 @@
 from benchmarks.timing import Figures, in_new_process
 
 CODE = """
-from pmviz.engine import study
+from pmviz.engine.running import run
 from pmviz.studies.exposure import annual
 from pmviz.studies.prepare import tables
-study.run(annual.Exposure(), fresh=True)
-study.run(tables.ModelTable("acag-2021"))
+run(annual.Exposure(), fresh=True)
+run(tables.ModelTable("acag-2021"))
 """
 
 

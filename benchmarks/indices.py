@@ -1,13 +1,15 @@
 """Four indices for every country, from a year of days at MERRA-2's size."""
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from benchmarks.timing import Figures, timed
 from pmviz.engine.running import run
-from pmviz.exposure.indices import INDICES, daily_indices
+from pmviz.exposure.indices import Calendar, daily_indices
 from pmviz.studies.exposure.extremes import weighted
 from pmviz.studies.prepare.sources import People, weights_for
+from pmviz.vocabulary.metrics import OF_DAYS
 
 AXES = {"lat": np.linspace(-90, 90, 361), "lon": np.arange(-180, 180, 0.625)}
 
@@ -30,11 +32,18 @@ def measure() -> Figures:
             days.max("time"),
             days.quantile(0.99, "time"),
         )
-        return {name: field.to_numpy() for name, field in zip(INDICES, fields, strict=True)}
+        return {name: field.to_numpy() for name, field in zip(OF_DAYS, fields, strict=True)}
 
     baseline, expected = timed(lambda: weighted(plain(), weights))
-    seconds, found = timed(lambda: weighted(daily_indices(days.to_numpy(), 35.5, 365), weights))
-    np.testing.assert_allclose(found[list(INDICES)], expected[list(INDICES)], rtol=1e-5)
+    seconds, found = timed(
+        lambda: weighted(
+            daily_indices(
+                days.to_numpy(), 35.5, Calendar.whole(pd.date_range("2019", periods=365))
+            ),
+            weights,
+        )
+    )
+    np.testing.assert_allclose(found[list(OF_DAYS)], expected[list(OF_DAYS)], rtol=1e-5)
     yield (
         "Four indices, 365 × 361 × 576: pmviz, plain xarray (same answer)",
         f"{seconds:.2f} s, {baseline:.1f} s: {baseline / seconds:.0f} times as fast",

@@ -16,15 +16,15 @@ from pmviz.studies.prepare.tables import ModelTable
 
 BARE_APP = Path(__file__).with_name("bare_app.py")
 MOST_OPTIONS, ROUNDS = 9, 3
-# Each control in turn goes through its options, and back to the one that it had.
+# Each control in turn goes through its options, from the view that the page opens on.
 CONTROLS = {
     "overview": [],
     "data": ["View"],
     "map": ["Show", "Standard", "Zoom to a region or country"],
     "countries": ["Year", "Population", "List", "View"],
     "profile": ["Country", "Year", "Standard"],
-    "extremes": ["Year", "Measure", "View"],
-    "trends": ["Data", "Period of the map and table", "View"],
+    "extremes": ["Measure", "Rank", "View"],
+    "trends": ["Data", "View"],
     "transfer": ["Show", "Zone", "View"],
     "explanations": ["Show", "Zone for features and dependence", "View"],
     "classroom": ["Lesson", "Seed"],
@@ -48,11 +48,13 @@ def first_page(text: str, script: Path | None = None) -> float:
 def tour(visitor: client.Visitor, page: str, labels: list[str]) -> list[float]:
     """Milliseconds for each change. A page without controls is asked for again."""
     seconds = [] if labels else [visitor.open(page) for _ in range(MOST_OPTIONS)]
+    address = visitor.query
     for label in labels:
         first, *others = visitor.options(label)[:MOST_OPTIONS]
         for option in [*others, first]:
             seconds.append(visitor.choose(label, option))
             visitor.wait()
+        visitor.open(page, address)
     return [1000 * each for each in seconds]
 
 

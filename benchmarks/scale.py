@@ -13,15 +13,14 @@ from pmviz.studies.prepare.sources import Countries, People
 CODE = """
 import sys
 from pmviz import api
-from pmviz.studies.exposure import annual
-from pmviz.studies.exposure import trends
+from pmviz.studies.exposure import annual, changes, trends
 name, *files = sys.argv[1:]
 api.import_files(files, name)
 api.run(api.Extremes(name))
 api.run(annual.Exposure(name))
 api.rank(name, by="days_over")
 if len(files) > 1:
-    api.run(trends.Trends(name)), api.run(trends.CellTrends(name))
+    api.run(trends.Trends(name)), api.run(changes.CellTrends(name))
 """
 
 

@@ -26,7 +26,7 @@ STORED_VIEWS = {
     "map": ["Show", "Standard", "Zoom to a region or country"],
     "countries": ["Year", "List", "Population"],
     "profile": ["Country", "Year", "Standard"],
-    "extremes": ["Year", "Measure"],
+    "extremes": ["Measure", "Rank"],
     "trends": ["View"],
     "transfer": ["View"],
     "explanations": ["Zone for features and dependence"],

@@ -4,24 +4,28 @@ from dataclasses import replace
 
 import streamlit as st
 
-from pmviz.data import defaults
 from pmviz.studies.exposure.rankings import RankingRequest
-from pmviz.ui import controls, link, rankings, screen
-from pmviz.ui.views import extremes
+from pmviz.ui import controls, link, screen
+from pmviz.ui.views.extremes import choices, offered, place, ranked
 
 panel, head = screen.begin("Extremes"), st.container()
-view = link.view(extremes.VIEWS)
-ranks = view is not extremes.one_place
 with panel:
-    default = controls.source_or(lambda about: about.has_days, defaults.DAILY)
-    about = controls.dataset(lambda about: about.has_days, default, "daily values")
-    request = RankingRequest(controls.year(about), "days_over", threshold=extremes.threshold())
-    if ranks:
-        regions, people = controls.own_places(about)
-        by, level = extremes.metric(), extremes.level(about, bool(regions))
-        request = replace(request, by=by, level=level, regions=regions, population=people)
-everyone = rankings.require(request)
-if ranks or about.kind == "sites":  # a grid's one place is given by its coordinates
+    estimated = choices.basis()
+    about = choices.dataset(estimated)
+    request = RankingRequest(controls.year(about), "days_over", threshold=choices.threshold())
+view = link.view(offered.views_for(about))
+ranks = view not in (place.one_place, ranked.accuracy)
+if ranks:
     with panel:
-        request = replace(request, selection=controls.selection(everyone, by_size=False))
+        regions, people = controls.own_places(about)
+        if estimated:  # a mean says too little about the highest days
+            link.not_applicable("Measure", "index")
+        by = request.by if estimated else choices.metric()
+    request = replace(request, by=by, regions=regions, population=people)
+if ranks or about.kind == "sites":  # a grid's one place is given by its coordinates
+    everyone = choices.everyone(request)
+    with panel:
+        level = choices.level(everyone) if ranks else request.level
+        selection = controls.selection(everyone, by_size=False)
+    request = replace(request, level=level, selection=selection)
 view(request, head)

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from pmviz.export.sections import Story
 from pmviz.studies.exposure.profile import Profile, request_for
 from pmviz.ui import controls, rankings, screen, show, work
 from pmviz.ui.views import profile
@@ -17,7 +16,7 @@ with choices:
     code, peers = profile.choose(everyone)
 
 gather = work.Gatherer()
-story = Story.of(Profile(everyone, code, peers, standard, gather))
+story = profile.story_of(Profile(everyone, code, peers, standard, gather), gather)
 show.finding(story.sections[0].text, story.sections[0].provenance)
 with st.container():
     gather.show_progress("The rest of the profile")

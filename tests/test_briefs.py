@@ -139,6 +139,10 @@ def check_borrowed(sections):
         said = 0 if "none of the days" in days.text else numbers("#% of the days", days.text)[0]
         assert said == pytest.approx(share, abs=0.101)
         assert numbers("was # times", days.text) == [times] and times >= 1
+    if estimate := sections.get("Estimated bad days"):
+        (said,) = numbers("an estimated # day", estimate.text)
+        assert said == pytest.approx(number(estimate.table.iloc[0, 0]), abs=0.551)
+        assert "an estimate, not a record" in estimate.note
     if provinces := sections.get("Provinces"):
         shares = provinces.table.iloc[:, 1].map(number)
         assert numbers("from #% .* to #%", provinces.text) == [shares.min(), shares.max()]
@@ -165,7 +169,7 @@ def test_every_countrys_brief_agrees_with_its_own_tables(core, dataset, year, st
         brief = briefs.country_brief(story, with_map=False).decode()
         sections, omitted = read(brief)
         words = plain(brief.partition("</style>")[2])
-        assert len(sections) + len(omitted) == 8 and all(omitted.values())
+        assert len(sections) + len(omitted) == 9 and all(omitted.values())
         assert not re.search(
             r"\bnan\b|<NA>|\bNone\b|no data|\b1 days|between (\d+) and \1\b", words
         )

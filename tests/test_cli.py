@@ -88,11 +88,12 @@ def test_rank_by_days_gives_the_promised_columns(offline, pmviz, tmp_path, level
     written = pd.read_csv(tmp_path / "x.csv")
     assert list(written)[8:13] == ["pm25_mean", "days_over", "max_day", "p99", "threshold"]
     assert written.dropna(subset="rank")["days_over"].is_monotonic_decreasing
-    assert written["describes"].str.contains("monitor").all()
+    assert written["describes"].str.contains("town").all()
 
 
 def test_every_study_that_a_command_can_run_has_a_method():
-    for_pages_only = ("Exposure", "ZoneExposure", "Agreement", "LocalDay")
+    for_pages_only = ("Exposure", "ZoneExposure", "Agreement", "LocalDay", "CountrySeries")
+    for_pages_only += ("SlopeMaps", "DecadeMaps", "DayPatterns", "Estimates")
     for study in shipped.studies():
         if type(study).__name__ not in for_pages_only:
             assert len(studies.provenance(study).method) > 100

@@ -81,7 +81,7 @@ def test_a_country_brief_has_every_section_and_needs_no_other_file(core, pmviz, 
     real_pack("history")
     assert pmviz("brief", "India", "--peer", "Ivory Coast").returncode == 0
     brief = html.unescape((tmp_path / "IND.html").read_text("utf-8"))
-    assert len(re.findall("<section", brief)) == 8 and "Côte d'Ivoire" in brief
+    assert len(re.findall("<section", brief)) == 9 and "Côte d'Ivoire" in brief
     assert "December is the worst month" in brief and "imply no position" in brief
     assert not re.search(r"<script|<link|src=|href=|url\(|\bnan\b", brief)
 

@@ -16,6 +16,7 @@ from pmviz.data.readers import rds
 from pmviz.engine.running import run
 from pmviz.errors import PmvizError
 from pmviz.exposure import indices
+from pmviz.exposure.indices import Calendar
 from pmviz.exposure.near_sites import Neighbourhood
 from pmviz.exposure.weights import Weights
 from pmviz.studies.exposure import episodes
@@ -24,14 +25,18 @@ from pmviz.studies.prepare.sources import Source
 from pmviz.vocabulary import metrics
 
 
+def calendar(days, first="2019-01-01"):
+    return Calendar.whole(pd.date_range(first, periods=days))
+
+
 def test_indices_are_weighted_and_not_taken_from_the_weighted_series():
     # One person in the first cell, three in the second; each cell has one bad day of its own.
     days = np.array([[100.0, 10], [10, 40], [10, 10], [20, 20]])
     people = Weights(sparse.csr_array([[1.0, 3.0]]), pd.Series({"A": 4.0}))
-    found = weighted(indices.daily_indices(days, 35.5, 4), people).iloc[0]
+    found = weighted(indices.daily_indices(days, 35.5, calendar(4)), people).iloc[0]
     p99 = (20 + 0.97 * 80 + 3 * (20 + 0.97 * 20)) / 4
-    assert found[list(indices.INDICES)].tolist() == pytest.approx([23.75, 1, 55, p99])
-    series = indices.daily_indices((days @ [0.25, 0.75])[:, None], 35.5, 4)
+    assert found[list(metrics.OF_DAYS)].tolist() == pytest.approx([23.75, 1, 55, p99])
+    series = indices.daily_indices((days @ [0.25, 0.75])[:, None], 35.5, calendar(4))
     assert (series["days_over"].item(), series["max_day"].item()) == (0, 32.5)
 
 
@@ -41,14 +46,22 @@ def test_indices_with_gaps_match_numpy(seed):
     random = np.random.default_rng(seed)
     days = random.lognormal(3, 0.8, (365, 40, 60)).round().astype("float32")
     days[random.random(days.shape) < random.random((40, 60)) ** 3] = np.nan
-    before = days.copy()
+    days[31:59, 0] = np.nan  # a whole month
+    before, dates = days.copy(), pd.date_range("2019", periods=365)
+    bad = np.where(np.isnan(days), np.nan, days > 35)
+    by_month = np.array([np.nanmean(bad[dates.month == m], 0) for m in range(1, 13)])
+    lengths = np.bincount(dates.month)[1:, None, None]
     expected = [
         np.nanmean(days, 0),
-        (days > 35).sum(0),
+        np.nansum(by_month * lengths, 0) * 365 / (~np.isnan(by_month) * lengths).sum(0),
         np.nanmax(days, 0),
         np.nanquantile(days, 0.99, 0),
+        (days > 35).sum(0),
     ]
-    complete, found = np.isfinite(days).sum(0) >= 274, indices.daily_indices(days, 35, 365)
+    complete, found = (
+        np.isfinite(days).sum(0) >= 274,
+        indices.daily_indices(days, 35, calendar(365)),
+    )
     for name, values in zip(indices.INDICES, expected, strict=True):
         np.testing.assert_allclose(found[name], np.where(complete, values, np.nan), rtol=1e-5)
     np.testing.assert_array_equal(days, before)
@@ -60,8 +73,19 @@ def test_indices_with_gaps_match_numpy(seed):
 )
 def test_completeness_is_measured_against_the_calendar(year, days, counts):
     period = periods_of(date(2019, 1, 1), date(2020, 12, 31))[year]
-    found = indices.daily_indices(np.full((days, 1), 50.0), 35.5, period.days)
-    np.testing.assert_equal(found["days_over"], days if counts else np.nan)
+    found = indices.daily_indices(
+        np.full((days, 1), 50.0), 35.5, Calendar(period, pd.date_range(str(year), periods=days))
+    )
+    np.testing.assert_equal(found["days_over_observed"], days if counts else np.nan)
+    np.testing.assert_allclose(found["days_over"], period.days if counts else np.nan)
+
+
+def test_a_gap_in_the_bad_season_is_not_taken_for_clean_air():
+    days = pd.Series(10.0, pd.date_range("2019", periods=365))
+    days["2019-01"] = 100
+    days["2019-01-11":"2019-01-31"] = np.nan
+    found = indices.daily_indices(days.to_numpy()[:, None], 35.5, calendar(365))
+    assert (found["days_over"].item(), found["days_over_observed"].item()) == (31, 10)
 
 
 def test_part_years():
@@ -101,7 +125,9 @@ def test_a_cell_takes_the_inverse_distance_mean_of_the_sites_that_report():
     sites = pd.DataFrame({"lat": 0.05, "lon": [0.15, -0.15, 0.55]})  # 11, 22 and 56 km away
     near = Neighbourhood.around(sites, pieces)
     days = np.array([[10, 60, 999], [np.nan, 35.5, 999], [np.nan, np.nan, 999]])
-    np.testing.assert_allclose(near.spread(days).ravel(), [(4 * 10 + 60) / 5, 35.5, np.nan])
+    np.testing.assert_allclose(
+        near.spreader(days)(slice(None)).ravel(), [(4 * 10 + 60) / 5, 35.5, np.nan]
+    )
     assert near.weights.coverage(np.ones(1))["A"] == 0.25
 
 
@@ -133,7 +159,7 @@ def test_site_means_match_the_providers_own_table():
     assert (ours / published - 1).abs().median() < 0.01
 
 
-@pytest.mark.parametrize("name", ["cities", "europe", "china"])
+@pytest.mark.parametrize("name", ["towns-2019", "cities", "europe", "china"])
 def test_the_shipped_indices_are_what_the_packs_give(core, name):
     about = catalogue.dataset(name)
     real_pack(about.packs[0].name)
@@ -160,16 +186,17 @@ def test_the_quick_r_reader_agrees_with_rdata(tmp_path):
 
 
 def test_figures_from_sites_never_pass_for_national_values(offline):
-    table = api.rank(by="days_over").set_index("code")
+    table = api.rank("cities", by="days_over").set_index("code")
     assert set(table["describes"]) == {"people near monitors"} and "rank_low" not in table
-    assert table.at["IND", "coverage"] < 0.1 and pd.notna(table.at["IND", "rank"])
-    assert pd.isna(table.at["MYS", "rank"])  # it has only Singapore's monitor
+    assert table["rank"].notna().equals(table["coverage"] >= 0.5)
+    assert pd.isna(table.at["RUS", "rank"]) and pd.notna(table.at["RUS", "days_over"])
     assert api.rank("cities", level="world")["name"].item() != "World"
 
 
-def test_an_annual_grid_has_no_bad_days():
-    with pytest.raises(PmvizError, match="no daily values"):
-        api.rank("acag-2021", by="days_over")
+def test_a_mean_gives_no_highest_day_and_a_series_no_bad_days():
+    for dataset, by in [("acag-2021", "p99"), ("acag-2021", "max_day"), ("aqli", "days_over")]:
+        with pytest.raises(PmvizError, match="no daily values"):
+            api.rank(dataset, by=by)
 
 
 def test_a_daily_grids_country_value_matches_a_plain_calculation():
@@ -194,18 +221,22 @@ def test_a_month_needs_three_quarters_of_its_days():
 
 
 def test_every_daily_metric_is_both_declared_and_computed():
-    assert tuple(indices.INDICES) == metrics.OF_DAYS
+    assert list(indices.INDICES) == [
+        n for n, m in metrics.METRICS.items() if n == "pm25_mean" or m.needs == "days"
+    ]
 
 
 @pytest.mark.parametrize(("name", "year"), [("cities", 2019), ("europe", 2022)])
 def test_each_sites_episodes_add_up_to_its_count_of_bad_days(core, name, year):
     real_pack(name)
     source = SourceYear(catalogue.dataset(name), year)
-    counts = api.rank(name, year, level="site").set_index("code")["days_over"]
-    for site, count in counts.items():
-        place = episodes.PlaceYear(site, source, episodes.site_record(source, site, run), 35.5)
-        assert place.episodes["days"].sum() == count
-    assert counts.get("Delhi") == 311 if name == "cities" else (counts == 0).any()
+    counts = api.rank(name, year, level="site").set_index("code").dropna(subset="rank")
+    for site, row in counts.iterrows():
+        place = episodes.site_year(source, site, site, 35.5, run)
+        assert place.episodes["days"].sum() == row["days_over_observed"]
+        assert place.scaled == pytest.approx(row["days_over"])
+    observed = counts["days_over_observed"]
+    assert observed.get("Delhi") == 311 if name == "cities" else (observed == 0).any()
 
 
 def test_a_models_output_is_never_called_a_monitor(offline):

@@ -48,7 +48,7 @@ def test_a_source_and_year_follow_the_visitor_across_pages(history):
     for page in ("profile", "countries"):
         assert nigeria(visit(app, page)) == expected
         assert app.query_params["dataset"] in ("gbd-history", ["gbd-history"])
-    assert "IQAir" in visit(app, "extremes").caption[0].value
+    assert "Berkeley Earth" in visit(app, "extremes").caption[0].value
     assert "Global Burden of Disease" in visit(app, "overview").caption[0].value
 
 
@@ -140,7 +140,7 @@ def test_monthly_sites_are_mapped_and_ranked(history, tmp_path):
     api.import_files([tmp_path / "m.csv"], "months")
     for page in ("map", "countries"):
         app = opened(page, dataset="months")
-        assert "Lagos was the most exposed of 2 sites, with 50.0" in finding(app)
+        assert "Lagos, Nigeria, was the most exposed of 2 sites, with 50.0" in finding(app)
     assert "people near sites breathed" in finding(opened("overview", dataset="months"))
     assert "near its sites" in opened("profile", dataset="months").warning[0].value
 
@@ -177,7 +177,7 @@ def test_a_method_describes_the_run_that_was_made():
 
 
 def test_each_year_between_years_is_that_years_own_ranking(offline):
-    app = opened("extremes", view="years", level="region", year="2020")
+    app = opened("extremes", dataset="cities", view="years", level="region", year="2020")
     shown = app.dataframe[0].value.query("period == '2019'")["days_over"]
     assert (
         shown.tolist()
@@ -188,9 +188,7 @@ def test_each_year_between_years_is_that_years_own_ranking(offline):
 def test_nobody_leads_when_nobody_has_a_bad_day(core):
     real_pack("europe")
     query = {"dataset": "europe", "threshold": "900"}
-    assert "all 39 ranked countries and economies had 0 days" in finding(
-        opened("extremes", **query)
-    )
+    assert "all 50 ranked sites had 0 days" in finding(opened("extremes", **query))
     assert "had 0 days" in finding(opened("extremes", view="years", **query))
 
 

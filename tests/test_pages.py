@@ -14,7 +14,15 @@ TRANSFER_VIEWS = "zones models without ways applies intervals policy table"
 VIEWS = [
     *((name, {}) for name in PAGES if name not in ("classroom", "data")),
     *(("countries", {"view": view}) for view in ("map", "income", "people", "totals")),
-    *(("extremes", {"view": view}) for view in ("countries", "ranking", "years")),
+    *(("extremes", {"view": view}) for view in ("countries", "ranking")),
+    *(("extremes", {"dataset": "embassies", "view": view}) for view in ("cells", "years")),
+    *(
+        ("extremes", {"dataset": grid, "view": view, "threshold": "15"})
+        for grid in ("acag-2021", "acag-asia")
+        for view in ("cells", "countries", "ranking", "accuracy")
+    ),
+    ("map", {"view": "monitors"}),
+    ("trends", {"dataset": "acag-asia"}),
     *(("trends", {"view": view}) for view in ("map", "decades", "seasons", "fires")),
     *(("explanations", {"view": view}) for view in ("dependence", "map", "partial", "xgboost")),
     *(
@@ -75,7 +83,7 @@ def test_a_link_to_something_unknown_says_so(offline):
 )
 def test_what_needs_the_pack_says_so_and_the_rest_works(offline, name, query):
     app = opened(name, **query)
-    assert "needs the core pack" in app.info[0].value and len(app.dataframe)
+    assert "called “core”" in app.info[0].value and len(app.dataframe)
 
 
 def test_stored_results_load_no_heavy_library(offline):
@@ -94,7 +102,7 @@ print(*(name for name in heavy if name in sys.modules))
 
 def test_a_lesson_without_its_pack_offers_the_sandbox(offline):
     app = opened("classroom", lesson="wrong-date")
-    assert "pack" in app.info[0].value
+    assert "not on this computer" in app.info[0].value
     app.button[0].click().run()
     assert (
         app.query_params["dataset"] in ("sandbox", ["sandbox"])

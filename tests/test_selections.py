@@ -25,7 +25,7 @@ INCOMES = list(INCOME_BY_CODE.values())
 
 @pytest.fixture(scope="module", autouse=True)
 def packs(core):
-    for name in ("history", "cities", "europe"):
+    for name in ("history", "cities", "europe", "towns", "embassies"):
         real_pack(name)
 
 
@@ -192,27 +192,31 @@ def test_countries(view, seed):
         assert widest["name"] in viewing.finding(app) and says(app, widest.iloc[2])
 
 
+RECORDS = [("cities", 2019), ("towns-2019", 2019), ("embassies", 2023), ("europe", 2016)]
+
+
 @pytest.mark.parametrize("view", ["cells", "countries", "ranking", "years", "place"])
 @pytest.mark.parametrize("seed", SEEDS)
 def test_extremes(view, seed):
-    dice = random.Random(f"{view} {seed}")
-    dataset, year = [("cities", 2019), ("europe", 2021), ("cities", 2020), ("europe", 2016)][
-        seed % 4
-    ]
+    dice, (dataset, year) = random.Random(f"{view} {seed}"), RECORDS[seed % 4]
+    if view == "years" and dataset == "towns-2019":
+        dataset = "embassies"
     threshold, by = dice.choice([35.5, 15]), dice.choice(["days_over", "pm25_mean", "max_day"])
-    level = ["country", "site", "region", "income"][(seed + seed // 4) % 4]
+    level = ["site", "country", "region", "income"][(seed + seed // 4) % 4]
     sites = api.rank(dataset, year, level="site", threshold=threshold)
-    chosen = filters_around(dice, sites)
+    sites["label"] = sites["name"] + ", " + sites["country_name"]
+    chosen = filters_around(dice, sites.dropna(subset="rank"))
+    sites = passing(sites, **chosen)
     query = {"dataset": dataset, "year": year, "threshold": threshold, "view": view, **chosen}
 
     if view == "place":
-        site = passing(sites, **chosen).sample(random_state=seed).iloc[0]
+        site = sites.dropna(subset="rank").sample(random_state=seed).iloc[0]
         app = opened("extremes", site=site["code"], **query)
         days = tables(app).get("Episodes", {"days": pd.Series([0])})["days"].sum()
-        assert days == site["days_over"] and says(app, site["max_day"])
-        assert f"{site['name']} had {days or 'no'} day" in viewing.finding(app)
-        offered = viewing.control(app, "Place").options
-        assert sorted(offered) == sorted(passing(sites, **chosen)["name"])
+        assert days == site["days_over_observed"] and says(app, site["max_day"])
+        assert f"{site['label']}, had {days or 'no'} day" in viewing.finding(app)
+        assert not days or says(app, site["days_over"], 0)
+        assert sorted(app.main.selectbox[0].options) == sorted(sites["label"])
         return
     app = opened("extremes", index=by, level=level, **query)
     expected = api.rank(dataset, year, by=by, level=level, threshold=threshold, **chosen)
@@ -220,35 +224,67 @@ def test_extremes(view, seed):
     if view == "years":
         now = table[table["period"] == year]
         assert now["name"].tolist() == expected["name"].tolist()
-        assert now[by].tolist() == pytest.approx(expected[by].tolist())
+        assert now[by].tolist() == pytest.approx(expected[by].tolist(), nan_ok=True)
         leaders = table.loc[table["rank"] == 1, "name"].value_counts()
-        assert any(name in viewing.finding(app) for name in leaders.index[leaders == leaders.max()])
+        named = leaders.index[leaders == leaders.max()] if len(leaders) else ["None of these"]
+        assert any(name in viewing.finding(app) for name in named)
         return
     assert table["name"].tolist() == expected["name"].tolist()
     check_leader(app, table, by)
     check_ranking_files(app, table, [*chosen["income"], f"{threshold:g} µg/m³"])
-    if view != "ranking":
-        assert mapped_names(app) == mapped_by(view, level, table, passing(sites, **chosen))
+    if view == "ranking":
+        return
+    filled, dots, complete = mapped_names(app), dotted_names(app), sites.dropna(subset="rank")
+    countries = api.rank(dataset, year, threshold=threshold, **chosen).dropna(subset="rank")
+    if view == "cells":
+        assert dots == (set(complete["label"]) if len(complete) <= 400 else set())
+    elif level == "site":
+        assert dots == set(sites.loc[sites["days_with_data"] > 0, "label"])
+    else:  # a country is filled only if half its people are covered, and otherwise has dots
+        assert filled == set(
+            countries[{"country": "name", "income": "income_group"}.get(level, level)]
+        )
+        assert dots == set(complete.loc[~complete["country"].isin(countries["code"]), "label"])
 
 
-def mapped_names(app):
-    """The names of the dots, or of the countries that are coloured."""
+@pytest.mark.parametrize("view", ["cells", "countries", "ranking"])
+@pytest.mark.parametrize("seed", range(4))
+def test_estimates(view, seed):
+    dice, dataset = random.Random(f"{view} {seed}"), ["acag-2021", "acag-asia"][seed % 2]
+    settings = {"threshold": dice.choice([35.5, 15]), "level": dice.choice(["country", "income"])}
+    chosen = filters_around(dice, api.rank(dataset).query("coverage > 0.9"))
+    app = opened("extremes", dataset=dataset, view=view, **settings, **chosen)
+    expected, ((_, table),) = (
+        api.rank(dataset, by="days_over", **settings, **chosen),
+        tables(app).items(),
+    )
+    assert table["days_over"].tolist() == pytest.approx(expected["days_over"].tolist(), nan_ok=True)
+    check_leader(app, table, "days_over")
+    check_ranking_files(app, table, [*chosen["region"], "an estimate, not a record"])
+
+
+def layer_data(app, name):
     import gzip
 
     from pmviz.ui import assets
 
     layers = json.loads(app.get("deck_gl_json_chart")[0].proto.json)["layers"]
-    layer = next((layer for layer in layers if layer["id"] == "sites"), layers[0])
-    content = json.loads(gzip.decompress(assets._files[layer["data"].rpartition("/")[2]]))
-    if layer["id"] == "sites":
-        return {dot["name"] for dot in content}
-    filled = [f["properties"] for f in content["features"] if f["properties"]["shade"]]
-    return {place["name"].partition(", people near")[0] for place in filled}
+    urls = [layer["data"] for layer in layers if layer["id"] == name]
+    return urls and json.loads(gzip.decompress(assets._files[urls[0].rpartition("/")[2]]))
 
 
-def mapped_by(view, level, table, sites):
-    dots = view == "cells" or level == "site"
-    return set(sites["name"]) if dots else set(table.dropna(subset="rank")["name"])
+def dotted_names(app):
+    return {dot["name"] for dot in layer_data(app, "sites")}
+
+
+def mapped_names(app):
+    """Of the countries that are coloured, or of their groups."""
+    places = [feature["properties"] for feature in layer_data(app, "countries")["features"]]
+    return {
+        re.sub(r"(income|Africa|America\w*|Asia|Europe|Oceania) \(.*", r"\1", place["name"])
+        for place in places
+        if place.get("shade")
+    }
 
 
 @pytest.mark.parametrize("view", ["series", "map", "decades", "seasons", "fires"])
@@ -257,7 +293,9 @@ def test_trends(view, seed):
     dice, dataset = random.Random(f"{view} {seed}"), ["gbd-history", "acag-history"][seed % 2]
     known = api.rank(dataset, latest_income=True).query("population > 3e6")
     if view == "seasons":
-        known = api.rank("cities", latest_income=True).dropna(subset="rank")
+        dataset, year = [("acag-asia", 2022), ("towns-2019", 2019)][seed % 2]
+        known = api.rank(dataset, year, latest_income=True).query("coverage > 0.7")
+        known = known[known["code"].isin(api.run(api.Seasons(dataset)).table("months")["code"])]
     picked = known.sample(dice.randint(1, 7), random_state=seed)
     groups = some(dice, set(picked["subregion"]), 1)
     query = {"place": [*picked["code"], *groups], "view": view}
@@ -268,7 +306,9 @@ def test_trends(view, seed):
     assert all(name in table["source"][0] for name in picked["name"])
 
     if view in ("series", "decades"):
-        assert table["name"].unique().tolist() == [*picked["name"], *groups]
+        beside = [g for g in picked["income_group"].unique() if g in INCOMES and view == "series"]
+        named = [*picked["name"], *groups, *beside]
+        assert table["name"].unique().tolist() == named
         assert sentence.startswith(f"{first}: ")
         own = table.loc[table["name"] == first, "slope" if view == "series" else "pm25_mean"]
         assert all(says(app, value, 2 if view == "series" else 1) for value in own)
@@ -279,7 +319,7 @@ def test_trends(view, seed):
         assert set(picked["name"]) <= set(table["name"]) and not others & set(everyone.index)
     if view == "series":
         lines = [t["name"] for t in viewing.charts(app)[0]["data"] if t["mode"] == "lines"]
-        assert lines == [*picked["name"], *groups]
+        assert lines == named
         values = api.load(dataset).query(f"code == '{picked['code'].iloc[0]}'")["pm25"]
         assert found["Series"].iloc[:, 1].tolist() == pytest.approx(values.tolist())
     elif view == "map":
@@ -293,7 +333,8 @@ def test_trends(view, seed):
     elif view == "seasons":
         months = table.set_index("name").loc[first, list(MONTH_NAMES)].astype(float)
         assert (
-            f"in {first}, the worst month is {months.idxmax()}, at {months.max():.1f}" in sentence
+            f"in {first}" in sentence
+            and f"worst month is {months.idxmax()}, at {months.max():.1f}" in sentence
         )
         assert set(viewing.charts(app)[0]["data"][0]["y"]) == set(table["name"])
     elif view == "fires":

@@ -12,7 +12,8 @@ from pmviz.exposure import health, inequality, trends
 from pmviz.exposure.weights import Weights
 from pmviz.studies.exposure import agreement, seasons
 from pmviz.studies.exposure.annual import Exposure
-from pmviz.studies.exposure.trends import CellTrends, Trends, group_series
+from pmviz.studies.exposure.changes import CellTrends
+from pmviz.studies.exposure.trends import Trends, group_series
 
 
 @pytest.fixture(scope="module")
@@ -170,7 +171,9 @@ def test_lahores_measured_season_peaks_in_winter(offline):
 
 def test_a_seasons_annual_mean_is_the_grids_own(core):
     real_pack("seasons")
-    table = seasons.by_country(run(seasons.Seasons()).table("months")).set_index("code")
+    table = seasons.by_country(run(seasons.Seasons("cesm-seasons")).table("months")).set_index(
+        "code"
+    )
     annual = api.rank("cesm-seasons").set_index("code")["pm25_mean"]
     assert table["pm25_mean"].to_numpy() == pytest.approx(annual[table.index].to_numpy(), rel=1e-4)
     assert table.at["BOL", "fire_share"] > 0.5 > 0.05 > table.at["EGY", "fire_share"]

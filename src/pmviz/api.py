@@ -20,6 +20,7 @@ from pmviz.modelling.learners import Boosting
 from pmviz.studies.exposure import profile as profiles
 from pmviz.studies.exposure.annual import Exposure
 from pmviz.studies.exposure.extremes import Extremes
+from pmviz.studies.exposure.ground import Ground
 from pmviz.studies.exposure.profile import Profile
 from pmviz.studies.exposure.rankings import RankingRequest, metric_name, usual_source
 from pmviz.studies.exposure.seasons import Seasons
@@ -37,6 +38,7 @@ __all__ = [
     "Explanations",
     "Exposure",
     "Extremes",
+    "Ground",
     "Loco",
     "PmvizError",
     "Profile",
@@ -106,13 +108,14 @@ def ranking(
     ----------
     dataset
         By default, the source that `use` set, or `acag-2021`. If that has no days, daily metrics
-        and sites come from `cities`; if it is no grid, shares and zones come from `acag-2021`.
+        and sites come from `towns-2019`, or `embassies` for another year; if it is no grid,
+        shares and zones come from `acag-2021`.
     year
         By default, the latest. A year that the default source lacks comes from `gbd-history`,
         then `acag-history`, and a warning is logged.
     by
         `pm25_mean`; for a grid, `people_above_N`, `land_above_N` or `land_mean`; for daily data,
-        `days_over`, `max_day` or `p99`.
+        `days_over`, `max_day` or `p99`. On an annual or monthly grid, `days_over` is estimated.
     level
         `country` or `site`; or `income`, `region` or `world` for the selection's totals.
     income, region, country
@@ -207,7 +210,7 @@ def profile(
     -------
     Profile
         With the country's `row` and `spread`, and the methods `other_sources`, `trend`, `season`,
-        `bad_days` and `provinces`. A part that cannot be given raises `PmvizError`.
+        `bad_days`, `estimated_days` and `provinces`. One that cannot be given raises `PmvizError`.
     """
     limit = STANDARDS[one_of(standard, STANDARDS, "standard")]
     everyone = profiles.request_for(_source(dataset, year, "means")).answer(run)

@@ -190,13 +190,28 @@ def test_the_back_button_undoes_a_choice(site, page):
 
 def test_a_threshold_is_one_click_from_whos_and_delhis_episode_is_listed(site, page):
     real_pack("cities")
-    page.goto(f"{site}/extremes?year=2019&view=place&site=Delhi")
+    page.goto(f"{site}/extremes?dataset=cities&year=2019&view=place&site=Delhi")
     expect(page.get_by_text("Every day in Delhi")).to_be_visible()
     episodes = pd.read_csv(steps.download(page, re.compile("^CSV|download CSV")))
     assert episodes["peak_day"][0] == "2019-11-03"
     page.get_by_role("button", name="WHO's 15").click()
     delhi = api.rank("cities", 2019, level="site", threshold=15).set_index("code").loc["Delhi"]
-    expect(page.get_by_text(f"{delhi['days_over']:.0f} days above 15 µg/m³")).to_be_visible()
+    observed = f"{delhi['days_over_observed']:.0f} days above 15 µg/m³"
+    expect(page.get_by_text(observed)).to_be_visible()
+
+
+def test_records_then_estimates_are_drawn_and_a_town_is_found_by_name(site, page):
+    real_pack("towns")
+    page.goto(f"{site}/extremes?index=pm25_mean")
+    steps.wait_for_colour(page, 28.9, 77.6, DIRTIEST)  # beside Delhi
+    steps.wait_for_colour(page, 17, 9, maps.NO_DATA)  # Niger has no record
+    page.get_by_text("Estimates for every country").click()
+    expect(page.get_by_text("an estimate, not a record").first).to_be_visible()
+    steps.wait_for_colour(page, 24, 47, DIRTIEST)  # Riyadh
+    page.get_by_text("Daily records").click()
+    page.get_by_text("One place").click()
+    steps.choose(page, "Find a town: type its name", "Kuching, Malaysia")
+    expect(page.get_by_text("The highest was 198.3 µg/m³, on 2019-09-18")).to_be_visible()
 
 
 def test_a_brief_prints_on_a4_and_a_chart_saves_with_its_notes(site, page, tmp_path):
@@ -222,7 +237,7 @@ def test_a_brief_prints_on_a4_and_a_chart_saves_with_its_notes(site, page, tmp_p
 
 def test_a_grid_that_reaches_the_poles_is_drawn(site, page):
     page.goto(f"{site}/trends?view=fires")
-    steps.wait_for_colour(page, -12, 19, DIRTIEST)  # the burning savanna of Angola
+    steps.wait_for_colour(page, -15, -62, DIRTIEST)  # the smoke over Bolivia
 
 
 def test_a_class_guesses_and_then_sees_the_answer(site, page):

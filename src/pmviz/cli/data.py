@@ -9,7 +9,7 @@ from pmviz import environment
 from pmviz.cli import terminal
 from pmviz.cli.terminal import Yes
 from pmviz.data import catalogue, defaults, library, packs
-from pmviz.errors import PmvizError, one_of
+from pmviz.errors import PackUnavailableError, PmvizError, one_of
 
 
 def datasets() -> None:
@@ -46,18 +46,19 @@ def use(
 def fetch(
     names: Annotated[
         list[str] | None,
-        typer.Argument(help="Packs (by default, all), or acag, power, merra2 or cams."),
+        typer.Argument(help="Packs (by default, the small ones), or acag, power, merra2 or cams."),
     ] = None,
     years: Annotated[str | None, typer.Option(help="For a provider, such as 2019-2023.")] = None,
     monthly: Annotated[bool, typer.Option("--monthly", help="ACAG's months, not years.")] = False,
     to: Annotated[Path | None, typer.Option(help="Write a mirror here, for PMVIZ_MIRROR.")] = None,
+    every: Annotated[bool, typer.Option("--all", help="The large packs too.")] = False,
     yes: Yes = False,
 ) -> None:
     """Download data packs, or a provider's record. An interrupted fetch resumes."""
     from pmviz.data.providers import fetching
 
     known = [*packs.every(), *fetching.FIRST_YEARS]
-    chosen = [one_of(name, known, "pack or provider") for name in names or packs.every()]
+    chosen = [one_of(name, known, "pack or provider") for name in names or ()]
     providers = [name for name in chosen if name in fetching.FIRST_YEARS]
     if providers and (to or not years):
         raise PmvizError(
@@ -73,6 +74,27 @@ def fetch(
             plan.carry_out()
             found = "".join(f" The provider lacks {gap}." for gap in plan.gaps[known_gaps:])
             terminal.say(f"Stored {plan.what} in {plan.dataset}.{found}")
-    for pack in [packs.named(name) for name in chosen if name not in providers]:
-        folder = packs.fetch(pack, to / pack.name if to else None)
-        terminal.say(f"{pack.name}: {len(pack.files)} files verified in {folder}")
+    named = [packs.named(name) for name in chosen if name not in providers]
+    _fetch_packs(list(packs.every().values()) if every else named if names else _small_packs(), to)
+
+
+def _small_packs() -> list[packs.Pack]:
+    every = packs.every().values()
+    large = ", ".join(f"{p.name} ({p.size})" for p in every if p.bytes > packs.LARGE_BYTES)
+    terminal.say(f"Left out, unless you name them or give --all: {large}.")
+    return [pack for pack in every if pack.bytes <= packs.LARGE_BYTES]
+
+
+def _fetch_packs(wanted: list[packs.Pack], mirror: Path | None) -> None:
+    if len(wanted) > 1:
+        total = packs.megabytes(sum(pack.bytes for pack in wanted))
+        terminal.say(f"{len(wanted)} packs, {total} in all. Files that are here already are kept.")
+    failures = []
+    for pack in wanted:
+        try:
+            folder = packs.fetch(pack, mirror / pack.name if mirror else None)
+            terminal.say(f"{pack.name}: {len(pack.files)} files verified in {folder}")
+        except PackUnavailableError as error:
+            failures.append(str(error))
+    if failures:
+        raise PackUnavailableError("\n".join(failures))

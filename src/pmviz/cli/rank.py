@@ -70,7 +70,9 @@ def rank(
     if out and build:
         terminal.write(out, build())
         return
-    terminal.print_table(table[[n for n in table if n in (*LEADING_COLUMNS, ranking.by.name)]])
+    beside = ("days_over_observed", "not_ranked_because", "estimated", "error_days")
+    shown = (*LEADING_COLUMNS, ranking.by.name, *beside)
+    terminal.print_table(table[[name for name in table if name in shown]])
     terminal.say(
         f"\n{text.finding(ranking)} {ranking_tables.table_note(ranking)}\n{provenance.line}"
     )

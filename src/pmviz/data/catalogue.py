@@ -35,18 +35,20 @@ class Dataset(Credit):
     name: str
     kind: str  # grid, sites or series
     cadence: str  # hourly, daily, monthly, annual, or climatology: twelve months with no year
-    nature: str  # measured, satellite-derived, modelled or simulated
+    nature: str  # measured, interpolated from monitors, satellite-derived, modelled or simulated
     first: date
     last: date
-    files: Mapping[str, Sequence[str]] = field(
-        default_factory=dict, hash=False
-    )  # patterns, by pack
+    # Patterns of file names, by pack.
+    files: Mapping[str, Sequence[str]] = field(default_factory=dict, hash=False)
+    files_of_year: str = ""  # the pattern of one `{year}`, for a record that is read by year
     made_by: str | None = None  # module:class under pmviz.studies, for data that pmviz derives
     reader: str | None = None  # module:function under pmviz.data.readers
+    reads_outlines: bool = False  # to check its sites' positions
     world: str = EARTH
     caveat: str = ""
     local_caveats: Mapping[str, str] = field(default_factory=dict, hash=False)  # by country code
     whole_years: tuple[int, ...] = ()  # of a record with gaps
+    has_shared_gaps: bool = False  # days that the whole record lacks, through no fault of a site
     has_weather: bool = False
     total_mass: bool = True  # False where part of PM2.5 is left out
     over_people: bool = True  # False for a series that is not weighted by population
@@ -54,7 +56,7 @@ class Dataset(Credit):
     @property
     def packs(self) -> tuple[Pack, ...]:
         """The files that its reader opens."""
-        return tuple(packs.named(name).only(*patterns) for name, patterns in self.files.items())
+        return tuple(packs.part(name, *patterns) for name, patterns in self.files.items())
 
     def traits(self, year: int | None = None) -> list[Any]:
         """The fields that can change a result, for a study's key.
@@ -63,7 +65,9 @@ class Dataset(Credit):
         """
         periods = self.periods if year is None else {year: self.periods[year]}
         dates = [f"{period.first} {period.last}" for period in periods.values()]
-        return [self.kind, self.cadence, self.nature, self.world, self.total_mass, dates]
+        return [self.kind, self.cadence, self.nature, self.world, self.total_mass, dates] + (
+            ["shared gaps"] if self.has_shared_gaps else []
+        )
 
     @property
     def periods(self) -> dict[int, Period]:

@@ -10,7 +10,8 @@ from pmviz.data.catalogue import EARTH, Dataset
 from pmviz.engine.store.files import replacing
 from pmviz.errors import PmvizError
 
-GRID, DAILY = "acag-2021", "cities"
+GRID, MONTHLY = "acag-2021", "acag-asia"
+DAILY, RECENT_DAILY = "towns-2019", "embassies"
 # In this order, they give the years and the trend that a source lacks.
 HISTORIES = ("gbd-history", "acag-history")
 

@@ -106,6 +106,13 @@ def cell_at(grid: xr.Dataset, lat: float, lon: float) -> xr.Dataset | None:
     return grid.sel(lat=lat, lon=lon, method="nearest")
 
 
+def values_at(field: xr.DataArray, places: pd.DataFrame) -> xr.DataArray:
+    """The cell that holds each place, along `place`; NaN where the grid does not reach."""
+    (lat, lon), (west, south, east, north) = points(places), bounds(field)
+    inside = (south <= lat) & (lat <= north) & (west <= lon) & (lon <= east)
+    return field.sel(lat=lat, lon=lon, method="nearest").where(inside)
+
+
 def great_circle_km(
     lat: ArrayLike, lon: ArrayLike, other_lat: ArrayLike, other_lon: ArrayLike
 ) -> np.ndarray:

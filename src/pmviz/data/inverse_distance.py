@@ -1,5 +1,6 @@
 """Inverse distance weighting (IDW), for exposure near sites and for the models' baselines."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -18,9 +19,18 @@ def mean(closeness: Any, values: np.ndarray) -> np.ndarray:
     `closeness` is a place × site matrix of weights, dense or sparse, and the first axis of
     `values` is sites.
     """
-    known = ~np.isnan(values)
-    with np.errstate(invalid="ignore"):
-        return closeness @ np.where(known, values, 0) / (closeness @ known)
+    return means_of(values)(closeness)
+
+
+def means_of(values: np.ndarray) -> Callable[[Any], np.ndarray]:
+    """`mean` as a function of `closeness`, for many sets of places."""
+    filled, known = np.nan_to_num(values), (~np.isnan(values)).astype(values.dtype)
+
+    def at(closeness: Any) -> np.ndarray:
+        with np.errstate(invalid="ignore"):
+            return closeness @ filled / (closeness @ known)
+
+    return at
 
 
 def of_nearest(km: np.ndarray, values: np.ndarray, most: int) -> np.ndarray:

@@ -1,15 +1,16 @@
 """Packs of pinned files, fetched from their public addresses or a mirror, and kept if verified."""
 
 import hashlib
-import io
-import logging
+import lzma
+import re
 import shutil
+import tarfile
 import tomllib
 import zipfile
-from collections.abc import Callable
+import zlib
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import ClassVar
 from urllib.parse import quote, urlsplit
@@ -17,10 +18,16 @@ from urllib.parse import quote, urlsplit
 from filelock import FileLock
 
 from pmviz import environment, progress
+from pmviz.data import archives
+from pmviz.engine.store.files import replacing
 from pmviz.errors import PackUnavailableError, one_of
 
-TIMEOUTS = (5, 20)  # seconds to connect, and between bytes
-REMEDY = "Connect to the internet, or set PMVIZ_MIRROR to a folder made by `pmviz fetch --to`."
+LARGE_BYTES = 20_000_000  # a pack above this is fetched whole only when it is asked for
+# For each pattern of a public address, another that serves the same commit.
+_SECOND_ADDRESSES = {
+    r"https://raw\.githubusercontent\.com/([^/]+/[^/]+)/(.+)": r"https://cdn.jsdelivr.net/gh/\1@\2",
+    r"https://codeload\.github\.com/(.+)/tar\.gz/(.+)": r"https://github.com/\1/archive/\2.tar.gz",
+}
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,23 @@ class PackFile:
     sha256: str
     url: str
     member: str = ""  # where the address is a zip file, the file's path in it
+    folder: str = ""  # where it is a tar archive, the folder whose content the checksum pins
+
+    @property
+    def urls(self) -> list[str]:
+        """Its public addresses, in the order in which they are tried."""
+        others = (re.sub(old, new, self.url) for old, new in _SECOND_ADDRESSES.items())
+        return list(dict.fromkeys([self.url, *others]))
+
+    def is_at(self, path: Path) -> bool:
+        """Whether the file at a path has this one's content."""
+        try:
+            if self.folder:
+                return archives.digest(path, self.folder) == self.sha256
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest() == self.sha256
+        except (OSError, EOFError, tarfile.TarError, lzma.LZMAError, zlib.error):
+            return False
 
 
 @dataclass(frozen=True)
@@ -39,11 +63,6 @@ class Pack:
     is_upload: ClassVar[bool] = False
     name: str
     files: tuple[PackFile, ...]
-
-    def only(self, *patterns: str) -> "Pack":
-        """The files whose names match, so that the others are neither fetched nor in a key."""
-        kept = [file for file in self.files if any(fnmatchcase(file.name, p) for p in patterns)]
-        return Pack(self.name, tuple(kept))
 
     def load(self) -> Path:
         return fetch(self)
@@ -58,7 +77,7 @@ class Pack:
 
     @property
     def size(self) -> str:
-        return f"{self.bytes / 1e6:.0f} MB" if self.bytes >= 1e6 else "under 1 MB"
+        return megabytes(self.bytes)
 
     @property
     def folder(self) -> Path:
@@ -67,8 +86,22 @@ class Pack:
     @property
     def downloaded(self) -> bool:
         """A quick look for display. Checksums are verified whenever the files are read."""
-        paths = {self.folder / file.name: file.bytes for file in self.files}
-        return all(path.is_file() and path.stat().st_size == size for path, size in paths.items())
+        return not self.missing
+
+    @property
+    def missing(self) -> list[PackFile]:
+        """By their sizes, which for an archive is known only to be more than nothing."""
+        sizes = {path.name: path.stat().st_size for path in self.folder.glob("[!.]*")}
+        return [
+            file
+            for file in self.files
+            if not (sizes.get(file.name) if file.folder else sizes.get(file.name) == file.bytes)
+        ]
+
+
+def megabytes(count: int) -> str:
+    """A number of bytes in words."""
+    return f"{count / 1e6:.0f} MB" if count >= 1e6 else "under 1 MB"
 
 
 @cache
@@ -83,18 +116,36 @@ def named(name: str) -> Pack:
     return every()[one_of(name, every(), "pack")]
 
 
+@cache
+def part(name: str, *patterns: str) -> Pack:
+    """A pack's files whose names match, so that the others are neither fetched nor in a key."""
+    files = named(name).files
+    return Pack(name, tuple(f for f in files if any(fnmatchcase(f.name, p) for p in patterns)))
+
+
 def fetch(pack: Pack, folder: Path | None = None) -> Path:
-    """The folder of the pack's files, after fetching any that are missing or damaged."""
+    """The folder of the pack's files, after fetching any that are missing or damaged.
+
+    A file that cannot be had raises `PackUnavailableError` only after the others have been
+    tried, unless there is no connection at all.
+    """
     folder = folder or pack.folder
     folder.mkdir(parents=True, exist_ok=True)
     done = 0
+    failures: list[str] = []
     with FileLock(folder.parent / f".{pack.name}.lock"):
         for file in pack.files:
-            if not _is_intact(file, folder):
-                text = f"Fetching the {pack.name} pack ({pack.size})"
-                progress.report(text, done / pack.bytes)
-                _retrieve(pack, file, folder)
+            if not file.is_at(folder / file.name):
+                progress.report(f"Fetching the {pack.name} pack ({pack.size})", done / pack.bytes)
+                if cause := _retrieve(pack, file, folder):
+                    failures.append(f"{file.name}: {cause}")
             done += file.bytes
+    if failures:
+        more = f" {len(failures) - 1} more of its files failed too." if len(failures) > 1 else ""
+        raise PackUnavailableError(
+            f"This needs data that could not be fetched (the {pack.name} pack). What went wrong "
+            f"with {failures[0]}.{more}"
+        )
     return folder
 
 
@@ -104,23 +155,15 @@ def fetch_named(name: str) -> None:
 
 
 def obstacle(*packs: Pack) -> str | None:
-    """Why the packs cannot be had, when that is known without trying."""
+    """Why the packs cannot be had, in a visitor's words, when that is known without trying."""
     mirror, missing = environment.mirror(), [pack for pack in packs if not pack.downloaded]
     if not missing or not environment.offline() or (mirror and not _is_url(mirror)):
         return None
-    return _offline_message(*missing)
-
-
-def _offline_message(*packs: Pack) -> str:
-    wanted: dict[str, set[PackFile]] = {}
-    for pack in packs:
-        wanted.setdefault(pack.name, set()).update(pack.files)
-    sizes = sorted(
-        f"the {n} pack ({Pack(n, tuple(files)).size} of it)" for n, files in wanted.items()
-    )
+    size = megabytes(sum(file.bytes for file in {f for pack in missing for f in pack.missing}))
+    names = ", ".join(sorted({f"“{pack.name}”" for pack in missing}))
     return (
-        f"This needs {' and '.join(sizes)}, and PMVIZ_OFFLINE forbids downloads. Unset that, or "
-        "set PMVIZ_MIRROR to a folder made by `pmviz fetch --to`."
+        f"This needs data that are not on this computer ({size}), and pmviz is set to work without "
+        f"the internet. Whoever set it up can add them: they are called {names}."
     )
 
 
@@ -128,57 +171,51 @@ def _is_url(address: str) -> bool:
     return urlsplit(address).scheme in ("http", "https")
 
 
-def _is_intact(file: PackFile, folder: Path) -> bool:
-    import pooch
-
-    path = folder / file.name
-    return path.is_file() and pooch.file_hash(str(path)) == file.sha256
-
-
-def _address(pack: Pack, file: PackFile, folder: Path) -> str:
-    if folder != pack.folder and _is_intact(file, pack.folder):
-        return str(pack.folder / file.name)
+def _addresses(pack: Pack, file: PackFile, folder: Path) -> list[str]:
+    if folder != pack.folder and file.is_at(pack.folder / file.name):
+        return [str(pack.folder / file.name)]
     mirror = environment.mirror()
     if mirror is None:
-        return file.url
+        return file.urls
     if _is_url(mirror):
-        return f"{mirror.rstrip('/')}/{pack.name}/{quote(file.name)}"
-    return str(Path(mirror).expanduser() / pack.name / file.name)
+        return [f"{mirror.rstrip('/')}/{pack.name}/{quote(file.name)}"]
+    return [str(Path(mirror).expanduser() / pack.name / file.name)]
 
 
-def _copy(source: str, target: str, _: object) -> None:
-    shutil.copyfile(source, target)
+def _retrieve(pack: Pack, file: PackFile, folder: Path) -> str | None:
+    """Fetch a file from the first address that has it whole; or else say why none had."""
+    from pmviz.data import download
 
-
-def _from_zip(download: Callable[..., None], member: str, url: str, target: str, _: object) -> None:
-    content = io.BytesIO()
-    download(url, content, None)
-    with zipfile.ZipFile(content) as archive:
-        Path(target).write_bytes(archive.read(member))
-
-
-def _retrieve(pack: Pack, file: PackFile, folder: Path) -> None:
-    import pooch
-    import requests
-
-    pooch.get_logger().setLevel(logging.WARNING)
-    address = _address(pack, file, folder)
-    if _is_url(address) and environment.offline():
-        raise PackUnavailableError(_offline_message(pack))
-    downloader = pooch.HTTPDownloader(timeout=TIMEOUTS) if _is_url(address) else _copy
-    if file.member and address == file.url:
-        downloader = partial(_from_zip, downloader, file.member)
-    try:
-        pooch.retrieve(address, file.sha256, file.name, folder, downloader=downloader)
-        return
-    except requests.HTTPError as error:
-        cause = f"the server answered {str(error).partition(' for url')[0]}. Try again later."
-    except requests.RequestException:
-        cause = f"the connection to {urlsplit(address).hostname} failed or was cut. {REMEDY}"
-    except FileNotFoundError:
-        cause = f"the folder that PMVIZ_MIRROR names has no {pack.name}/{file.name}."
-    except (ValueError, KeyError, zipfile.BadZipFile):
-        cause = "its checksum was wrong, so it was discarded. Try again, or use another mirror."
-    raise PackUnavailableError(
-        f"This needs the {pack.name} pack, but {file.name} could not be fetched: {cause}"
-    )
+    causes: list[Exception] = []
+    for address in _addresses(pack, file, folder):
+        if _is_url(address) and environment.offline():
+            raise PackUnavailableError(
+                f"This needs the {pack.name} pack ({pack.size} of it), and PMVIZ_OFFLINE forbids "
+                "downloads. Unset that, or set PMVIZ_MIRROR to a folder made by `pmviz fetch --to`."
+            )
+        if not (_is_url(address) or Path(address).is_file()):
+            return f"the folder that PMVIZ_MIRROR names has no {pack.name}/{file.name}"
+        try:
+            with replacing(folder / file.name) as draft:
+                if _is_url(address):
+                    download.save(address, draft)
+                else:
+                    shutil.copyfile(address, draft)
+                if file.member and address in file.urls:
+                    with zipfile.ZipFile(draft) as archive:
+                        content = archive.read(file.member)
+                    draft.write_bytes(content)
+                if not file.is_at(draft):
+                    raise download.DownloadError("its checksum was wrong, so it was discarded")
+            return None
+        except download.DownloadError as cause:
+            causes.append(cause)
+        except (zipfile.BadZipFile, KeyError):
+            causes.append(download.DownloadError("its archive was damaged, so it was discarded"))
+    said = "; ".join(dict.fromkeys(map(str, causes)))
+    if all(isinstance(cause, download.UnreachableError) for cause in causes):
+        raise PackUnavailableError(
+            f"This needs data that are not on this computer yet (the {pack.name} pack), and they "
+            f"could not be downloaded: {said}. Check the internet connection, and try again."
+        )
+    return f"{said}. Try again later"

@@ -13,7 +13,7 @@ from pmviz.figures.simple import Bars
 from pmviz.text import methods, ranking_tables, rankings, words
 from pmviz.text.provenance import merged_notes
 from pmviz.vocabulary.groups import BORDER_NOTE
-from pmviz.vocabulary.places import COUNTRY, Basis
+from pmviz.vocabulary.places import COUNTRY
 
 
 def country_brief(story: Story, with_map: bool = True) -> bytes:
@@ -29,7 +29,7 @@ def ranking_brief(ranking: Ranking, with_map: bool = True) -> bytes:
     ranked = ranking.listed.dropna(subset="rank").head(MOST_BARS)
     shades = ranked["income_group"].map(colours.INCOME).fillna(colours.GREY).to_list()
     values = ranked.set_index("name")[ranking.by.name]
-    chart = Bars("The most exposed", values, shades, ranking.threshold) if len(ranked) else None
+    chart = Bars("The most exposed", values, shades, ranking.metrics) if len(ranked) else None
     text = f"{rankings.finding(ranking)} {ranking_tables.table_note(ranking)}"
     provenance, table = methods.provenance(ranking), ranking_tables.displayed(ranking)
     picture = _map(ranking) if with_map and can_be_mapped(ranking) else None
@@ -38,8 +38,8 @@ def ranking_brief(ranking: Ranking, with_map: bool = True) -> bytes:
 
 
 def can_be_mapped(ranking: Ranking) -> bool:
-    """Whether its figures are those of whole countries, so that their outlines may be filled."""
-    return ranking.level is COUNTRY and ranking.basis is Basis.WHOLE_POPULATION
+    """Whether it ranks countries, whose outlines can be filled."""
+    return ranking.level is COUNTRY and bool(ranking.listed["rank"].notna().any())
 
 
 def _map(ranking: Ranking, around: str | None = None) -> str:
@@ -74,7 +74,7 @@ def _layout(section: Section) -> str:
 
 def _block(section: Section) -> dict[str, Any]:
     table = section.table
-    texts = words.cells(table, section.provenance.threshold)
+    texts = words.cells(table, section.provenance.metrics)
     kinds = ["number" if values.dtype.kind in "iuf" else "text" for _, values in table.items()]
     return {
         "layout": _layout(section),

@@ -7,9 +7,9 @@ from pmviz.data.defaults import SourceYear
 from pmviz.engine.running import run
 from pmviz.errors import PmvizError, one_of
 from pmviz.studies.exposure import cells
+from pmviz.studies.exposure.changes import CellTrends
 from pmviz.studies.exposure.rankings import RankingRequest
 from pmviz.studies.exposure.seasons import Seasons
-from pmviz.studies.exposure.trends import CellTrends
 from pmviz.studies.prepare.months import Months
 from pmviz.text import methods, trends
 from pmviz.text.provenance import Provenance

@@ -15,7 +15,7 @@ _AXES = {
 
 def _attributes(field: xr.DataArray, provenance: Provenance) -> dict[str, str]:
     name = metrics.MEAN.name if field.name == "pm25" else str(field.name)
-    metric = metrics.named(name, provenance.threshold)
+    metric = metrics.among(provenance.metrics, name) or metrics.named(name)
     return {"long_name": words.capitalised(metric.definition.removeprefix("the ")), **metric.cf}
 
 
@@ -25,7 +25,9 @@ def _notes(field: xr.DataArray, provenance: Provenance) -> dict[str, str]:
         "title": f"{_attributes(field, provenance)['long_name']}, {provenance.period}",
         "source": notes["Source"],
         "period": notes["Period"],
-        "comment": f"{notes['Method']} {provenance.settings_line}".strip(),
+        "comment": " ".join(
+            filter(None, [notes["Method"], notes.get("Note"), notes.get("Settings")])
+        ),
         "references": notes["Citation"],
         "license": notes["Terms"],
     }

@@ -104,6 +104,10 @@ def _bad_days(profile: Profile) -> Part:
     return text.bad_days(profile, profile.bad_days()), None
 
 
+def _estimated_days(profile: Profile) -> Part:
+    return text.estimated_days(profile, profile.estimated_days()), None
+
+
 def _provinces(profile: Profile) -> Part:
     passage = text.provinces(profile, *profile.provinces(), MOST_PROVINCES)
     worst = passage.table.head(MOST_PROVINCES).set_index("province")["of_national"]
@@ -118,5 +122,6 @@ _PARTS: dict[str, Callable[[Profile], Part]] = {
     "Trend": _trend,
     "Season": _season,
     "Bad days": _bad_days,
+    "Estimated bad days": _estimated_days,
     "Provinces": _provinces,
 }

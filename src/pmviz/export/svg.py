@@ -36,7 +36,7 @@ def draw(chart: Bars | Lines) -> str:
 
 
 def _bars(chart: Bars) -> str:
-    left, spec, parts = 190, column(chart.values.name, chart.threshold), []
+    left, spec, parts = 190, column(chart.values.name, chart.metrics), []
     scale = (WIDTH - left - 50) / (np.nan_to_num(chart.values.max()) or 1)
     bars = zip(chart.values.items(), chart.colours or [BLUE] * len(chart.values), strict=True)
     for row, ((label, value), colour) in enumerate(bars):

@@ -22,7 +22,13 @@ def to_csv(table: pd.DataFrame, *, for_excel: bool = True) -> bytes:
 
 def with_source(table: pd.DataFrame, provenance: Provenance) -> pd.DataFrame:
     """A CSV file has no second sheet, so its rows name their source and settings."""
-    said = [provenance.line, provenance.settings_line, provenance.notes()["Citation"]]
+    notes = provenance.notes()
+    said = [
+        provenance.line,
+        provenance.settings_line,
+        notes["Citation"],
+        f"(Terms: {notes['Terms']})",
+    ]
     return table.assign(source=" ".join(filter(None, said)))
 
 
@@ -53,7 +59,7 @@ def _write_table(book: Any, name: str, table: pd.DataFrame, provenance: Provenan
     sheet = book.add_worksheet(name)
     heading = {"bold": True, "text_wrap": True, "valign": "top", "bg_color": "#dcebf0", "bottom": 1}
     sheet.write_row(
-        0, 0, [column(name, provenance.threshold).label for name in table], book.add_format(heading)
+        0, 0, [column(name, provenance.metrics).label for name in table], book.add_format(heading)
     )
     for position, (name, values) in enumerate(table.items()):
         longest = values.astype(str).str.len().max() if values.dtype.kind == "O" else 0

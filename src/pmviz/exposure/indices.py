@@ -1,8 +1,11 @@
 """Indices of a period at each place: the mean, and the measures of its bad days."""
 
 import math
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -12,22 +15,69 @@ from pmviz.data.periods import LEAST_COMPLETE, Period
 from pmviz.vocabulary.months import MONTH_DAYS
 
 LEAST_HOURS = 18
+FEWEST_REPORTING = 0.01  # of the sites; a day with fewer is a gap in the whole record
 _CHUNK = 2048  # places; their days fit in the processor's cache
+
+
+@dataclass(frozen=True, eq=False)
+class Calendar:
+    """The dates of an array's days, in order, and the period that they should fill.
+
+    `lacking` counts the days that a whole record lacks, which do not count against one place.
+    """
+
+    period: Period
+    dates: pd.DatetimeIndex
+    lacking: int = 0
+
+    @classmethod
+    def whole(cls, dates: pd.DatetimeIndex) -> "Calendar":
+        """For days that are a period of their own."""
+        return cls(Period(dates[0].date(), dates[-1].date()), dates)
+
+    @property
+    def days_needed(self) -> int:
+        return math.ceil(LEAST_COMPLETE * (self.period.days - self.lacking))
+
+    @cached_property
+    def months(self) -> tuple[np.ndarray, np.ndarray]:
+        """Where each month starts among the dates, and how many days it has in the period."""
+        months = self.dates.to_period("M")
+        starts = np.flatnonzero(~months.duplicated())
+        lengths = pd.date_range(self.period.first, self.period.last).to_period("M").value_counts()
+        return starts, lengths[months[starts]].to_numpy()
 
 
 class Days:
     """Daily means as a place × day array, with NaN for a missing day, and the daily threshold."""
 
-    def __init__(self, values: np.ndarray, threshold: float) -> None:
-        self.values, self.threshold = values, threshold
+    def __init__(self, values: np.ndarray, threshold: float, calendar: Calendar) -> None:
+        self.values, self.threshold = np.ascontiguousarray(values), float(threshold)
+        self.calendar = calendar
         # One sort gives the maximum and every percentile: NaN goes last.
-        self.ordered = np.array(values, order="C")
-        self.ordered.sort()
-        self.known = ~np.isnan(self.ordered)
-        self.count = self.known.sum(axis=1)
+        self.ordered = np.sort(self.values)
+        self.known_by_month = self.by_month(~np.isnan(self.values))
+        self.count = self.known_by_month.sum(axis=1, dtype=int)
+
+    def by_month(self, flags: np.ndarray) -> np.ndarray:
+        """How many days of each month are flagged."""
+        return np.add.reduceat(flags.view("uint8"), self.calendar.months[0], axis=1, dtype="uint8")
+
+    @cached_property
+    def bad_by_month(self) -> np.ndarray:
+        return self.by_month(self.values > self.threshold)
+
+    def scaled(self, counts: np.ndarray) -> np.ndarray:
+        """Counts of days by month, as they would add up if no day were missing.
+
+        Each month's share is scaled to its length. A month without data takes the others' share.
+        """
+        lengths, known = self.calendar.months[1], self.known_by_month
+        in_known_months = (counts * lengths / known.clip(min=1)).sum(axis=1)
+        return in_known_months * self.calendar.period.days / ((known > 0) @ lengths).clip(min=1)
 
     def mean(self) -> np.ndarray:
-        return self.ordered.sum(axis=1, where=self.known, dtype=float) / self.count.clip(min=1)
+        return np.nansum(self.values, axis=1).astype(float) / self.count.clip(min=1)
 
     def quantile(self, fraction: float) -> np.ndarray:
         """Interpolated linearly, as numpy's is."""
@@ -41,30 +91,44 @@ class Days:
 # How each daily metric of `vocabulary/metrics.py` is computed.
 INDICES: dict[str, Callable[[Days], np.ndarray]] = {
     "pm25_mean": Days.mean,
-    "days_over": lambda days: (days.ordered > days.threshold).sum(axis=1),
+    "days_over": lambda days: days.scaled(days.bad_by_month),
     "max_day": lambda days: days.quantile(1),
     "p99": lambda days: days.quantile(0.99),
+    "days_over_observed": lambda days: days.bad_by_month.sum(axis=1),
 }
 
 
-def daily_indices(days: np.ndarray, threshold: float, calendar_days: int) -> dict[str, np.ndarray]:
+def daily_indices(days: np.ndarray, threshold: float, calendar: Calendar) -> dict[str, np.ndarray]:
     """The indices, and `days_with_data`, of an array whose first axis is days.
 
-    A place with data on under 75% of the calendar's days gets NaN. Days count when strictly
-    above the threshold.
+    A place with data on too few days gets NaN. Days count when strictly above the threshold.
     """
-    names, places = [*INDICES, "days_with_data"], days.reshape(len(days), math.prod(days.shape[1:]))
+    places = days.reshape(len(days), math.prod(days.shape[1:])).T
+    found = in_chunks(places.__getitem__, len(places), threshold, calendar)
+    return {name: values.reshape(days.shape[1:]) for name, values in found.items()}
+
+
+def in_chunks(
+    days_of: Callable[[slice], np.ndarray], places: int, threshold: float, calendar: Calendar
+) -> dict[str, np.ndarray]:
+    """The same, where `days_of` makes the place × day array of a few places at a time."""
+    names = [*INDICES, "days_with_data"]
 
     def of_chunk(start: int) -> np.ndarray:
-        chunk = Days(places[:, start : start + _CHUNK].T, threshold)
+        chunk = Days(days_of(slice(start, start + _CHUNK)), threshold, calendar)
         found = [*(index(chunk) for index in INDICES.values()), chunk.count]
-        return np.where(chunk.count >= LEAST_COMPLETE * calendar_days, found, np.nan)
+        return np.where(chunk.count >= calendar.days_needed, found, np.nan)
 
-    if not places.size:
-        return dict.fromkeys(names, np.full(days.shape[1:], np.nan))
-    with ThreadPoolExecutor() as pool:
-        stacked = np.hstack(list(pool.map(of_chunk, range(0, places.shape[1], _CHUNK))))
-    return dict(zip(names, stacked.reshape(len(names), *days.shape[1:]), strict=True))
+    if not (places and len(calendar.dates)):
+        return dict.fromkeys(names, np.full(places, np.nan))
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        stacked = np.hstack(list(pool.map(of_chunk, range(0, places, _CHUNK))))
+    return dict(zip(names, stacked, strict=True))
+
+
+def shared_gaps(days: pd.DataFrame) -> pd.Series:
+    """For each day of a day × site table, whether nearly every site lacks it."""
+    return days.notna().mean(axis="columns") < FEWEST_REPORTING
 
 
 def period_mean(field: xr.DataArray, cadence: str, period: Period) -> xr.DataArray:
@@ -83,15 +147,18 @@ def period_mean(field: xr.DataArray, cadence: str, period: Period) -> xr.DataArr
     return field.isel(time=0, drop=True).copy(data=mean.astype("float32"))
 
 
-def monthly_means(days: xr.DataArray) -> xr.DataArray:
-    """The mean of each month in which 75% of the calendar's days have data."""
+def monthly_means(days: xr.DataArray, lacking: pd.Series | None = None) -> xr.DataArray:
+    """The mean of each month in which 75% of the days have data, not counting those `lacking`."""
     months = days.indexes["time"].to_period("M")
     starts = np.flatnonzero(~months.duplicated())
     values = days.to_numpy()
     known = ~np.isnan(values)
     counts = np.add.reduceat(known, starts, dtype="float32").T
     sums = np.add.reduceat(np.where(known, values, 0), starts).T
-    enough = counts >= LEAST_COMPLETE * months[starts].days_in_month.to_numpy()
+    expected = months[starts].days_in_month.to_numpy()
+    if lacking is not None:
+        expected = expected - np.add.reduceat(lacking.to_numpy(int), starts)
+    enough = counts >= LEAST_COMPLETE * expected.clip(min=1)
     means = np.where(enough, sums / counts.clip(min=1), np.nan).T
     return days.isel(time=starts).copy(data=means).assign_coords(time=months[starts].to_timestamp())
 
@@ -99,10 +166,6 @@ def monthly_means(days: xr.DataArray) -> xr.DataArray:
 def site_days(readings: pd.DataFrame, cadence: str) -> pd.DataFrame:
     """Daily PM2.5 as a day × site table with every day present. A day needs 18 hours."""
     table = readings.pivot(index="time", columns="site", values="pm25")
-    if cadence in ("monthly", "annual"):  # each day takes its period's mean, so means weigh right
-        periods = table.index.to_period("M" if cadence == "monthly" else "Y")
-        days = pd.date_range(table.index[0], periods[-1].end_time, name="time")
-        return table.set_axis(periods).reindex(days.to_period(periods.freq)).set_axis(days)
     wide = table.resample("D")
     return wide.mean().where(wide.count() >= (LEAST_HOURS if cadence == "hourly" else 1))
 

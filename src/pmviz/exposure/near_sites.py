@@ -1,5 +1,6 @@
 """People near sites: the populated cells within reach of sites, and their daily values."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +18,7 @@ LON = ((np.arange(3600) + 0.5) * STEP - 180).round(4)
 
 @dataclass(frozen=True)
 class Neighbourhood:
-    cells: pd.DataFrame  # lat and lon
+    cells: pd.DataFrame  # lat and lon; out of the store, also the code of the main country
     closeness: sparse.csr_array  # cell × site, 1 / km²
     weights: Weights  # country × cell
 
@@ -41,14 +42,47 @@ class Neighbourhood:
             Weights(people.matrix[:, populated[near]], people.totals),
         )
 
-    def spread(self, days: np.ndarray) -> np.ndarray:
-        """Day × site readings to day × cell values, from the sites that report on each day."""
-        values = inverse_distance.mean(self.closeness, days.T)
-        return values.T.round(8)  # a lone site's 35.5 must come out as 35.5, not a hair above
+    def to_tables(self) -> dict[str, pd.DataFrame]:
+        """For the store; `of_tables` is the way back."""
+        totals = self.weights.totals.rename_axis("code").reset_index(name="people")
+        return {
+            "cells": self.cells.assign(code=totals["code"].to_numpy()[self._main_country()]),
+            "closeness": _entries(self.closeness),
+            "people": _entries(self.weights.matrix),
+            "totals": totals,
+        }
+
+    @classmethod
+    def of_tables(cls, tables: Mapping[str, pd.DataFrame], sites: int) -> "Neighbourhood":
+        cells, totals = tables["cells"], tables["totals"].set_index("code")["people"]
+        people = _matrix(tables["people"], (len(totals), len(cells)))
+        return cls(
+            cells, _matrix(tables["closeness"], (len(cells), sites)), Weights(people, totals)
+        )
+
+    def _main_country(self) -> np.ndarray:
+        """For each cell, the position of the country that has most of its people."""
+        links = _entries(self.weights.matrix).sort_values(["column", "value"])
+        return links.drop_duplicates("column", keep="last")["row"].to_numpy()
+
+    def spreader(self, values: np.ndarray) -> Callable[[slice], np.ndarray]:
+        """From time × site values: what gives cell × time values, for a few cells at a time.
+
+        At each time a cell takes the mean of the sites within reach that have a value.
+        """
+        mean_at = inverse_distance.means_of(np.ascontiguousarray(values.T, "float32"))
+        closeness = self.closeness.astype("float32")
+        # A lone site's 35.5 must come out as 35.5, not a hair above.
+        return lambda cells: mean_at(closeness[cells]).round(3)
 
     def people_near_sites(self) -> np.ndarray:
         return self.weights.per_cell() @ (self.closeness > 0)
 
-    def countries(self) -> pd.Index:
-        """For each cell, the country that has most of its people."""
-        return self.weights.totals.index[self.weights.matrix.argmax(axis=0)]
+
+def _entries(matrix: sparse.csr_array) -> pd.DataFrame:
+    entries = matrix.tocoo()
+    return pd.DataFrame({"row": entries.row, "column": entries.col, "value": entries.data})
+
+
+def _matrix(entries: pd.DataFrame, shape: tuple[int, int]) -> sparse.csr_array:
+    return sparse.csr_array((entries["value"], (entries["row"], entries["column"])), shape=shape)

@@ -9,6 +9,7 @@ import pandas as pd
 from pmviz.data.catalogue import Dataset
 from pmviz.data.defaults import SourceYear
 from pmviz.errors import NothingMatchesError
+from pmviz.exposure.estimates import MeasuredError
 from pmviz.exposure.selection import Selection, country_names
 from pmviz.vocabulary import metrics
 from pmviz.vocabulary.metrics import Metric
@@ -64,6 +65,10 @@ class Ranking:
         Countries' names by code, where `figures` no longer holds every country.
     ranges
         Each country's range of world ranks between sources, where that applies.
+    unreached
+        The countries that sites say too little about for a row. They count in their groups.
+    estimate
+        If bad days are estimated and not counted, the measured error of such estimates.
     """
 
     figures: pd.DataFrame = field(repr=False)
@@ -79,6 +84,8 @@ class Ranking:
     people: str = ""
     names: Mapping[str, str] = field(default_factory=dict, repr=False)
     ranges: pd.DataFrame | None = field(default=None, repr=False)
+    unreached: pd.DataFrame | None = field(default=None, repr=False)
+    estimate: MeasuredError | None = None
 
     @property
     def dataset(self) -> Dataset:
@@ -94,12 +101,17 @@ class Ranking:
         site = site_noun(self.dataset.nature)
         if self.basis is Basis.WHOLE_POPULATION:
             return "people"
-        return f"one {site} or city" if self.level is SITE else f"people near {site}s"
+        return (
+            f"one {site}{' or city' * (site != 'town')}"
+            if self.level is SITE
+            else f"people near {site}s"
+        )
 
     @cached_property
     def metrics(self) -> list[Metric]:
         """All that the figures hold."""
-        return list(filter(None, (metrics.find(name, self.threshold) for name in self.figures)))
+        found = filter(None, (metrics.find(name, self.threshold) for name in self.figures))
+        return [m.estimated() if self.estimate and m.needs == "days" else m for m in found]
 
     @property
     def income_year(self) -> int:
@@ -162,9 +174,13 @@ class Ranking:
         """
         rows = self._groups(self.level) if self.level.grouped_by else self.members
         rows = rows.assign(rank=self._ranks(rows, self.level), **self._context)
+        order = {"rank": True, self.by.name: False, "pm25_mean": False}
+        if self.level is SITE:
+            rows["not_ranked_because"] = _too_few_days(rows)
+            order["days_with_data"] = False
         if self.ranges is not None and self.level is COUNTRY:
             rows = rows.merge(self.ranges, "left", "code")
-        order = {"rank": True, "pm25_mean": False, "name": True}
+        order["name"] = True
         rows = rows.sort_values(list(order), ascending=list(order.values()), ignore_index=True)
         leading = [name for name in LEADING_COLUMNS if name in rows]
         return rows[[*leading, *rows.columns.drop(leading)]]
@@ -195,19 +211,22 @@ class Ranking:
         ranked = self.listed.dropna(subset="rank")[["code", "name", self.by.name]]
         if not self.level.grouped_by:
             return ranked
-        groups = self.members.assign(world=self.together["code"])[self.level.grouped_by]
-        members = self.members[["code"]].assign(group=groups)
+        covered = self.members[self.members["coverage"] >= LEAST_COVERAGE]
+        groups = covered.assign(world=self.together["code"])[self.level.grouped_by]
+        members = covered[["code"]].assign(group=groups)
         return members.merge(ranked.rename(columns={"code": "group"})).drop(columns="group")
 
     @cached_property
     def _everyone(self) -> pd.DataFrame:
-        table = self.figures
+        table = self._classified(self.figures)
+        return table.assign(world_rank=self._ranks(table, self.places))
+
+    def _classified(self, table: pd.DataFrame) -> pd.DataFrame:
         if self.selection.latest_income:
             table = table.assign(
                 income_group=table["latest_income_group"], income_year=table["latest_income_year"]
             )
-        table = table.drop(columns=["latest_income_group", "latest_income_year"])
-        return table.assign(world_rank=self._ranks(table, self.places))
+        return table.drop(columns=["latest_income_group", "latest_income_year"])
 
     @property
     def _context(self) -> dict[str, object]:
@@ -215,6 +234,8 @@ class Ranking:
         optional = {
             "threshold": self.threshold,
             "describes": self.whom if self.basis is Basis.NEAR_SITES else None,
+            "estimated": True if self.estimate else None,
+            "error_days": self.estimate.days if self.estimate else None,
             "places_from": self.regions or None,
             "people_from": self.people or ("GPW, 2020" if self.regions else None),
         }
@@ -228,7 +249,12 @@ class Ranking:
 
     def _groups(self, level: PlaceKind) -> pd.DataFrame:
         """A group that the selection cuts into is named for the part that is left."""
-        everyone, members = self._everyone.assign(world=WORLD), self.members.assign(world=WORLD)
+        everyone, members = self._everyone, self.members
+        if self.unreached is not None:
+            rest = self._classified(self.unreached)
+            everyone = pd.concat([everyone, rest], ignore_index=True)
+            members = everyone[self.selection.keeps(everyone, self.places)]
+        everyone, members = everyone.assign(world=WORLD), members.assign(world=WORLD)
         weighed_by = {metric.name: metric.totals_over for metric in self.metrics}
         groups = totals(members, [level.grouped_by], weighed_by)
         names = groups[level.grouped_by]
@@ -260,11 +286,18 @@ class Ranking:
     def _ranks(self, table: pd.DataFrame, kind: PlaceKind) -> pd.Series:
         # Rounding keeps the last bit of a sum from splitting a tie, as between shares of 100%.
         values = table[self.by.name].round(9)
-        if self.basis is Basis.WHOLE_POPULATION:
+        # A group of people near sites is ranked as that, and always says how many it covers.
+        if self.basis is Basis.WHOLE_POPULATION or kind is COUNTRY:
             values = values.where(table["coverage"] >= LEAST_COVERAGE)
-        elif kind is COUNTRY:
-            values = values.where(table["sites"] > 0)  # not by a neighbour's site alone
         return values.rank(method="min", ascending=False).astype("Int64")
+
+
+def _too_few_days(sites: pd.DataFrame) -> pd.Series:
+    have, needed = (sites[name].astype(str) for name in ("days_with_data", "days_needed"))
+    reasons = ("Data on " + have + " of the " + needed + " days needed").mask(
+        have == "0", "No data"
+    )
+    return reasons.where(sites["pm25_mean"].isna())
 
 
 def totals(places: pd.DataFrame, by: Sequence[str], weighed_by: Mapping[str, str]) -> pd.DataFrame:

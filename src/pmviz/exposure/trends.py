@@ -1,6 +1,8 @@
 """Sen's slope and the Mann–Kendall test, for many series at once."""
 
+from collections.abc import Iterable
 from functools import cache
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -74,12 +76,17 @@ def significant(p: pd.Series) -> pd.Series:
     return adjusted.reindex(p.index) <= FALSE_DISCOVERY_RATE
 
 
+def by_decade(years: Iterable[int]) -> dict[str, list[int]]:
+    """Years in order, by calendar decade, each labelled with the years that it holds."""
+    decades = [list(own) for _, own in groupby(years, lambda year: year // 10)]
+    return {"–".join(map(str, sorted({own[0], own[-1]}))): own for own in decades}
+
+
 def decades(series: pd.DataFrame) -> pd.DataFrame:
-    """Means of a place × year table by calendar decade, each labelled with the years it holds."""
+    """Means of a place × year table by calendar decade, and the change from the one before."""
     means = {}
-    for _, years in series.columns.to_series().groupby(series.columns // 10):
+    for label, years in by_decade(series.columns).items():
         enough = series[years].count(axis="columns") >= 0.75 * len(years)
-        label = "–".join(map(str, sorted({years.min(), years.max()})))
         means[label] = series[years].mean(axis="columns").where(enough)
     table = pd.DataFrame(means).rename_axis(columns="decade")
     both = {"pm25_mean": table.stack(), "decade_change": table.diff(axis="columns").stack()}

@@ -3,7 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from pmviz.exposure.rankings import Ranking
+from pmviz.exposure.rankings import LEAST_COVERAGE, WELL_COVERED, Ranking
 from pmviz.figures import colours
 from pmviz.figures.chart import chart, diagonal, escape, labelled_dots, top_down
 from pmviz.text import words
@@ -18,13 +18,16 @@ _SYMBOLS = dict(zip(colours.INCOME, ("/", "", ".", "x", "-"), strict=True))
 
 def ranked_bars(ranking: Ranking) -> go.Figure:
     """The first of the listed places, in the colours of their income groups."""
-    by, spec = ranking.by.name, column(ranking.by.name, ranking.threshold)
+    by, spec = ranking.by.name, column(ranking.by.name, ranking.metrics)
     shown = ranking.listed.dropna(subset="rank").head(ranking.top or MOST_BARS)
-    shown = shown.assign(
-        label=shown["rank"].astype(str) + ". " + shown["name"].map(escape).astype(str),
-        income_group=shown["income_group"].fillna(UNCLASSIFIED),
-    )
+    labels = shown["rank"].astype(str) + ". " + shown["name"].map(escape).astype(str)
+    if ranking.level.grouped_by and (shown["coverage"] < WELL_COVERED).any():
+        labels += "<br>" + shown["coverage"].map(words.percent) + " of people covered"
+    shown = shown.assign(label=labels, income_group=shown["income_group"].fillna(UNCLASSIFIED))
     title = words.capitalised(ranking.level.many)
+    shown["thin"] = bool(ranking.level.grouped_by) & (shown["coverage"] < LEAST_COVERAGE)
+    if shown["thin"].any():
+        title += "; pale where under half the people are covered"
     if len(shown) < ranking.table["rank"].count():
         title = f"The {len(shown)} most exposed"
     if "sources_disagree" in shown and shown["sources_disagree"].any():
@@ -38,6 +41,7 @@ def ranked_bars(ranking: Ranking) -> go.Figure:
             name=group,
             marker={
                 "color": colour,
+                "opacity": rows["thin"].map({True: 0.45, False: 1}),
                 "pattern": {"shape": _SYMBOLS[group], "fillmode": "overlay", "solidity": 0.1},
             },
             texttemplate=f"%{{x:{spec.format}}}",
@@ -52,7 +56,7 @@ def ranked_bars(ranking: Ranking) -> go.Figure:
         bars,
         title,
         spec.label,
-        height=max(220, 80 + 22 * len(shown)),
+        height=max(220, 80 + (44 if ranking.level.grouped_by else 22) * len(shown)),
         yaxis=top_down(shown["label"]),
         xaxis_tickformat=".0%" if spec.percent else "",
         margin_r=40,
@@ -63,7 +67,7 @@ def ranked_bars(ranking: Ranking) -> go.Figure:
 
 def by_income(ranking: Ranking) -> go.Figure:
     """A dot for each ranked place, over the median and quartiles of its group."""
-    by, spec = ranking.by.name, column(ranking.by.name, ranking.threshold)
+    by, spec = ranking.by.name, column(ranking.by.name, ranking.metrics)
     ranked = ranking.listed.dropna(subset="rank")
     boxes = [
         go.Box(
@@ -118,11 +122,15 @@ def people_by_exposure(groups: pd.DataFrame) -> go.Figure:
 
 
 def rank_moves(years: pd.DataFrame, top: int = 12) -> go.Figure:
-    """Each year's rank of the places that lead in the last year."""
+    """Each year's rank of the places that lead in the last year, or that led most often."""
     ranks = years.pivot_table("rank", "code", "year").astype(float)
     leaders = ranks.dropna(subset=ranks.columns[-1]).sort_values(ranks.columns[-1]).head(top)
+    firsts = (ranks == 1).sum(axis="columns")
+    most_often = ranks[firsts == firsts.max()].head(3).drop(leaders.index, errors="ignore")
+    leaders = pd.concat([leaders, most_often])
     labels = years.fillna({"income_group": UNCLASSIFIED}).groupby("code").last()
-    last = leaders.iloc[:, -1]
+    ends = leaders.apply(pd.Series.last_valid_index, axis="columns")
+    last = ends.astype(str) + leaders.ffill(axis="columns").iloc[:, -1].astype(str)
     names = labels["name"].map(escape) + labels["income_group"].map(_GROUP_CODES)
     tied = names[leaders.index].groupby(last).transform(", ".join)
     captions = tied.where(~last.duplicated(), "")
@@ -132,7 +140,7 @@ def rank_moves(years: pd.DataFrame, top: int = 12) -> go.Figure:
             y=row,
             name=escape(labels.at[code, "name"]),
             mode="lines+markers+text",
-            text=[*[""] * (len(row) - 1), f" {captions[code]}"],
+            text=[f" {captions[code]}" if year == ends[code] else "" for year in ranks.columns],
             textposition="middle right",
             cliponaxis=False,
             line_color=colours.INCOME[labels.at[code, "income_group"]],

@@ -10,6 +10,7 @@ import xarray as xr
 
 from pmviz.exposure.rankings import LEAST_COVERAGE
 from pmviz.figures.colours import CONCENTRATION, Scale, rgb, scale_of
+from pmviz.figures.maps import NO_DATA
 from pmviz.text import words
 from pmviz.vocabulary.metrics import Metric
 
@@ -57,20 +58,25 @@ def places(table: pd.DataFrame, metric: Metric) -> pd.DataFrame:
     """The name, the value in words and the colour class of each row, by its code."""
     table = table.set_index("code")
     values = table[metric.name].astype(float)
-    texts = values.map(lambda value: words.phrase(value, metric))
+    texts = values.map(lambda value: words.phrase(value, metric)).astype(str)
     return table[["name"]].assign(value=texts, shade=scale_of(metric).classify(values.to_numpy()))
 
 
 def sites(table: pd.DataFrame, measure: str, scale: Scale) -> list[dict[str, Any]]:
-    table = table.sort_values(measure)  # the worst are drawn on top
+    """Dots, the worst on top. A site without a value is grey."""
+    if scale.edges[0] >= 0:  # with two signs, an order would make one of them seem the commoner
+        table = table.sort_values(measure, na_position="first")
+    names, shades = table["name"], (NO_DATA, *scale.colours)
+    if "country_name" in table:
+        names = names + ", " + table["country_name"]
     dots = {
         "x": table["lon"].round(3),
         "y": table["lat"].round(3),
         "code": table["code"],
-        "name": table["name"],
+        "name": names,
         "value": table["text"]
         if "text" in table
         else [words.measure(v, measure) for v in table[measure]],
-        "colour": [rgb(scale.colours[k - 1]) for k in scale.classify(table[measure].to_numpy())],
+        "colour": [rgb(shades[k]) for k in scale.classify(table[measure].to_numpy())],
     }
     return pd.DataFrame(dots).to_dict("records")

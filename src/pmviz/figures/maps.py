@@ -15,9 +15,10 @@ from pmviz.figures.colours import Scale, rgb
 
 # Without a style of its own, the map would fetch one from Carto.
 BLANK_STYLE = 'data:application/json,{"version":8,"sources":{},"layers":[]}'
-NO_DATA = "#aeb6bd"
+NO_DATA, PALE_LAND = "#aeb6bd", "#d5e3d3"
 WORLD: Sequence[float] = (-170.0, -55.0, 180.0, 69.0)
 SIZE = (940, 460)  # the pixels that a view is fitted to, on a laptop
+MOST_LARGE_DOTS = 400
 
 Data = str | dict[str, Any] | list[dict[str, Any]]  # an address, or the data itself
 
@@ -117,8 +118,9 @@ def cell_layer(cells: Data, size: tuple[float, float]) -> pydeck.Layer:
     )
 
 
-def site_layer(sites: Data) -> pydeck.Layer:
-    """Dots at each `x`, `y`, in their `colour`."""
+def site_layer(sites: Data, count: int = 0) -> pydeck.Layer:
+    """Dots at each `x`, `y`, in their `colour`. Many are small, and grow as the map is zoomed."""
+    crowded = count > MOST_LARGE_DOTS
     return _layer(
         "ScatterplotLayer",
         sites,
@@ -126,10 +128,11 @@ def site_layer(sites: Data) -> pydeck.Layer:
         pickable=True,
         get_position="[x, y]",
         get_fill_color="colour",
-        radius_units=String("pixels"),
-        get_radius=6,
+        get_radius=9000,
+        radius_min_pixels=2 if crowded else 5,
+        radius_max_pixels=6,
         stroked=True,
-        line_width_min_pixels=1,
+        line_width_min_pixels=0.25 if crowded else 1,
         get_line_color=[30, 30, 30],
     )
 

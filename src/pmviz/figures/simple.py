@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from pmviz.figures import colours
 from pmviz.figures.chart import axis_label, chart, escape, top_down
 from pmviz.vocabulary.columns import column
+from pmviz.vocabulary.metrics import Metric
 from pmviz.vocabulary.milestones import Milestone, milestones_for
 
 
@@ -17,10 +18,10 @@ class Bars:
     title: str
     values: pd.Series  # by label, from the top; its name is a column of the vocabulary
     colours: Sequence[str] = ()  # by default, all blue
-    threshold: float | None = None  # of a daily metric
+    metrics: Sequence[Metric] = ()  # as its result spells them
 
     def chart(self) -> go.Figure:
-        spec, labels = column(self.values.name, self.threshold), self.values.index.map(axis_label)
+        spec, labels = column(self.values.name, self.metrics), self.values.index.map(axis_label)
         bars = go.Bar(
             x=self.values,
             y=labels,

@@ -10,14 +10,13 @@ from pmviz.vocabulary.months import MONTH_DAYS
 PEOPLE_SCALES = {"people_near": 0.25, "people_around": 1.0, "people_far": 4.0}
 LAND_SCALE, FAR, CONTINENT = 1.0, 4.0, 10.0
 DESERT_RAIN = 0.7  # mm a day, or 250 mm a year
-MONTH_LENGTHS = xr.DataArray(list(MONTH_DAYS), dims="month")
 
 
 def weather(normals: dict[str, xr.DataArray], by_month: bool) -> dict[str, xr.DataArray]:
     """Normals for each calendar month, or their yearly means, in which months weigh by length."""
     fields = normals | {"wind_speed": (normals["u10"] ** 2 + normals["v10"] ** 2) ** 0.5}
     if not by_month:
-        fields = {name: f.weighted(MONTH_LENGTHS).mean("month") for name, f in fields.items()}
+        fields = {name: f.weighted(_month_lengths()).mean("month") for name, f in fields.items()}
     return fields | {
         "rain_driest": normals["rain"].min("month"),
         "rain_swing": normals["rain"].max("month") - normals["rain"].min("month"),
@@ -44,7 +43,7 @@ def surface(
 def dryness(rain: xr.DataArray, land: xr.DataArray) -> dict[str, xr.DataArray]:
     """Dust travels far, so what matters is how much dry land lies around."""
     lat, lon = land["lat"].to_numpy(), land["lon"].to_numpy()
-    yearly = grids.interpolate(rain.weighted(MONTH_LENGTHS).mean("month"), lat, lon)
+    yearly = grids.interpolate(rain.weighted(_month_lengths()).mean("month"), lat, lon)
     desert = (yearly < DESERT_RAIN) * land / grids.cell_areas(lat, lon)
     return {
         "rain_far": _smooth(yearly, FAR),
@@ -58,3 +57,8 @@ def _smooth(field: xr.DataArray, degrees: float) -> xr.DataArray:
 
     cells = degrees / float(np.diff(field["lon"][:2])[0])
     return field.copy(data=gaussian_filter(field.to_numpy(), cells, mode=("nearest", "wrap")))
+
+
+def _month_lengths() -> xr.DataArray:
+    """Not a constant: the first array that xarray makes imports dask, which would slow a page."""
+    return xr.DataArray(list(MONTH_DAYS), dims="month")

@@ -3,14 +3,19 @@
 from pathlib import Path
 
 from pmviz import environment
+from pmviz.data import catalogue, defaults
 from pmviz.engine.running import compute, manifest_of
 from pmviz.engine.store.layers import Layer, Store
 from pmviz.engine.study import Study
 from pmviz.studies.exposure.agreement import Agreement
 from pmviz.studies.exposure.annual import Exposure
+from pmviz.studies.exposure.changes import DecadeMaps, SlopeMaps
+from pmviz.studies.exposure.estimates import TESTED_GRIDS, DayPatterns, EstimateErrors, Estimates
 from pmviz.studies.exposure.extremes import Extremes
-from pmviz.studies.exposure.seasons import Seasons
-from pmviz.studies.exposure.trends import Trends
+from pmviz.studies.exposure.ground import Ground
+from pmviz.studies.exposure.profile import DAILY_RECORDS
+from pmviz.studies.exposure.seasons import FIRE_MODEL, USUAL, Seasons
+from pmviz.studies.exposure.trends import CountrySeries, Trends, windows
 from pmviz.studies.exposure.zones import ZoneExposure
 from pmviz.studies.neural.ensemble import Ensemble
 from pmviz.studies.neural.stations import NeuralBias, NeuralForecast
@@ -37,14 +42,24 @@ def studies() -> list[Study]:
     baselines = [Loco(name) for name in ("acag-2021", "cities", "cesm-seasons", "sandbox")]
     runs = [*baselines, Loco(features="extended"), Loco("cities", "extended")]
     questions = (Ablation, Validation, Applicability, Intervals, Policy, SecondOpinion)
-    sites, thresholds = ("cities", "europe", "china"), (DEFAULT_THRESHOLD, STANDARDS["who"].daily)
+    sites, thresholds = (*DAILY_RECORDS, "europe"), (DEFAULT_THRESHOLD, STANDARDS["who"].daily or 0)
+    asia = catalogue.dataset(defaults.MONTHLY)
     return [
         Exposure(),
         ZoneExposure(),
         Agreement(),
         *map(Trends, ("gbd-history", "acag-history", "aqli", "merra2-history")),
-        *map(Seasons, ("cesm-seasons", *sites)),
-        *(Extremes(name, threshold) for name in sites for threshold in thresholds if threshold),
+        *(kind(asia.name, year) for year in asia.periods for kind in (Exposure, ZoneExposure)),
+        CountrySeries(asia.name),
+        Trends(asia.name),
+        *(SlopeMaps(asia.name, window) for window in windows(asia)),
+        DecadeMaps(asia.name),
+        *map(Seasons, (FIRE_MODEL, *USUAL)),
+        *(Extremes(name, threshold) for name in sites for threshold in thresholds),
+        DayPatterns(),
+        EstimateErrors(),
+        *(Estimates(name, None, limit) for name in TESTED_GRIDS.values() for limit in thresholds),
+        Ground(),
         *runs,
         *map(Explanations, runs),
         *map(Dominance, runs),

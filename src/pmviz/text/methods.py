@@ -9,7 +9,7 @@ from pmviz.exposure.indices import LEAST_HOURS
 from pmviz.exposure.inequality import RATIO
 from pmviz.exposure.near_sites import REACH_KM
 from pmviz.exposure.rankings import WELL_COVERED, Ranking
-from pmviz.studies.exposure import agreement, cells
+from pmviz.studies.exposure import agreement, cells, estimates
 from pmviz.studies.exposure.agreement import Comparison
 from pmviz.text import words
 from pmviz.text.provenance import PEOPLE, Provenance
@@ -17,6 +17,12 @@ from pmviz.vocabulary import metrics
 from pmviz.vocabulary.places import SITE, Basis, site_noun
 from pmviz.vocabulary.variables import UNIT
 
+_MISSING_DAYS = (
+    "A year needs data on 75% of its days. Missing days are not taken to be clean: each month's "
+    "share of bad days is scaled to the month's length, and a month without data takes the share "
+    "of the others. The mean and the highest days are those of the days with data."
+)
+_SHARED_GAPS = "Days that the whole record lacks do not count against the 75%."
 RANGES = (
     "The range of world ranks comes from ranking the same countries, for the same year, by "
     f"{words.listed([catalogue.dataset(name).title for name in agreement.COMPARED])}, where they "
@@ -61,13 +67,41 @@ def averaging(dataset: Dataset) -> str:
     )
 
 
-def daily_method(threshold: float) -> str:
+def daily_method(dataset: Dataset, threshold: float) -> str:
+    if not dataset.has_days:
+        return estimate_method(dataset)
     daily = [metrics.named(name, threshold).definition for name in metrics.OF_DAYS]
     return (
         f"Each cell or site has {words.listed(daily)}. A larger place takes the mean of its cells' "
-        "figures, weighted by people. A year needs data on 75% of its days; missing days are not "
-        "counted as bad."
+        f"figures, weighted by people. {_MISSING_DAYS}"
+    ) + (f" {_SHARED_GAPS}" if dataset.has_shared_gaps else "")
+
+
+def estimate_method(dataset: Dataset) -> str:
+    """How bad days come from a grid that has none."""
+    records = words.listed([catalogue.dataset(name).title for name in estimates.RECORDS])
+    return (
+        f"Days are estimated, not counted. Each cell's {dataset.cadence} mean is spread into days "
+        f"as days spread around the mean at the sites nearby ({records}), and far from any as at "
+        "all of them. A larger place takes the mean of its cells' days, weighted by people."
     )
+
+
+def estimate_lenders() -> tuple[Dataset, ...]:
+    return tuple(map(catalogue.dataset, estimates.RECORDS))
+
+
+def estimate_error(ranking: Ranking) -> str:
+    """What stands beside every estimate; empty for anything else."""
+    if not (error := ranking.estimate):
+        return ""
+    tested = "" if error.grid == ranking.dataset.title else f" from {error.grid}"
+    at = "" if error.threshold == ranking.threshold else f" above {error.threshold:g} {UNIT}"
+    short = "" if ranking.dataset.has_years else " They were tested on whole years only."
+    return (
+        f"Days are an estimate, not a record: at {error.monitors} embassy monitors, such estimates"
+        f"{at}{tested} were off by {words.counted(round(error.days), 'day')} a year on average."
+    ) + short
 
 
 def _method(ranking: Ranking) -> str:
@@ -77,7 +111,7 @@ def _method(ranking: Ranking) -> str:
             "A site's row uses its own values, and its population is the people within reach."
         )
     if ranking.threshold is not None:
-        method.append(daily_method(ranking.threshold))
+        method.append(daily_method(ranking.dataset, ranking.threshold))
     if ranking.selection.zones:
         method.append("A country's figures and population are those of its part in the zones.")
     method.append("Rank 1 is the most exposed.")
@@ -113,8 +147,9 @@ def provenance(ranking: Ranking) -> Provenance:
         PEOPLE,
         settings=settings,
         countries=ranking.countries,
-        threshold=threshold,
-        notice=notice(ranking.source),
+        metrics=ranking.metrics,
+        notice=f"{notice(ranking.source)} {estimate_error(ranking)}".strip(),
+        lenders=estimate_lenders() if ranking.estimate else (),
     )
 
 
@@ -152,7 +187,8 @@ def of_cells(ranking: Ranking, method: str = "") -> Provenance:
     """For a ranking's grid, or for a list of its cells."""
     own = provenance(ranking)
     mean = "Each cell holds its mean over the period, which needs 75% of the period's days."
-    daily = f"Each cell holds {ranking.by.definition}; missing days are not counted as bad."
+    how = estimate_method(ranking.dataset) if ranking.estimate else _MISSING_DAYS
+    daily = f"Each cell holds {ranking.by.definition}. {how}"
     said = [method or (daily if ranking.by.needs == "days" else mean)]
     if ranking.basis is Basis.NEAR_SITES:
         said.append(averaging(ranking.dataset))
@@ -164,7 +200,9 @@ def of_cells(ranking: Ranking, method: str = "") -> Provenance:
         ("people", "outlines"),
         settings=settings,
         countries=own.countries,
-        threshold=own.threshold,
+        metrics=own.metrics,
+        notice=estimate_error(ranking),
+        lenders=own.lenders,
     )
 
 

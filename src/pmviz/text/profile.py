@@ -8,7 +8,7 @@ import pandas as pd
 from pmviz.data import catalogue
 from pmviz.data.catalogue import Dataset
 from pmviz.data.defaults import SourceYear
-from pmviz.exposure.rankings import WELL_COVERED
+from pmviz.exposure.rankings import WELL_COVERED, Ranking
 from pmviz.studies.exposure.profile import Lent, Profile, Spread
 from pmviz.text import methods, trends, words
 from pmviz.text.provenance import PEOPLE, Provenance
@@ -211,10 +211,25 @@ def bad_days(profile: Profile, lent: Lent) -> Passage:
     table = lent.table.sort_values("year")
     periods = [dataset.periods[year].label for year in table.pop("year")]
     table = table.assign(period=periods)[["period", "share_of_days", "highest_to_mean", "coverage"]]
-    method = f"{methods.averaging(dataset)} Bad days are a share of the days with data."
+    method = f"{methods.averaging(dataset)} Each month's share of bad days weighs by its length."
     span = "–".join(dict.fromkeys([periods[0], periods[-1]]))
     provenance = _provenance(profile, dataset, span, method, "Daily PM2.5, in ratios")
     return Passage(text, provenance, table)
+
+
+def estimated_days(profile: Profile, alone: Ranking) -> Passage:
+    row = alone.table.iloc[0]
+    whom = "its people" if _well_covered(profile) else "its people who have data"
+    text = f"{_when(profile)}, {whom} had {words.phrase(row['days_over'], alone.by)}, on average."
+    method = methods.estimate_method(alone.dataset)
+    own = _provenance(profile, alone.dataset, alone.source.period, method, "Days a year")
+    provenance = replace(
+        own,
+        metrics=alone.metrics,
+        notice=methods.estimate_error(alone),
+        lenders=methods.estimate_lenders(),
+    )
+    return Passage(text, provenance, alone.table[["days_over", "error_days"]])
 
 
 def provinces(profile: Profile, source: SourceYear, table: pd.DataFrame, listed: int) -> Passage:

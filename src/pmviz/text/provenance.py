@@ -1,12 +1,13 @@
 """What must travel with a number: its source, period, units, settings, method and citation."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from pmviz.data import catalogue
 from pmviz.data.catalogue import Dataset
 from pmviz.vocabulary.groups import BORDER_NOTE
+from pmviz.vocabulary.metrics import Metric
 from pmviz.vocabulary.variables import UNIT
 
 PEOPLE = ("people", "population", "income", "regions", "outlines")
@@ -25,8 +26,9 @@ class Provenance:
     settings: Mapping[str, object] = field(default_factory=dict)  # an empty one is left out
     others: tuple[Dataset, ...] = ()  # further sources, of a comparison or of something borrowed
     countries: Collection[str] = ()  # a caveat about one country appears only if it is here
-    threshold: float | None = None  # for the headings of daily metrics
-    notice: str = ""  # why this is not the source that was asked for
+    metrics: Sequence[Metric] = ()  # for headings that state a threshold, or an estimate
+    notice: str = ""  # why this is not the source that was asked for, or how far to trust it
+    lenders: tuple[Dataset, ...] = ()  # they shaped the method, so their terms travel with it
 
     @property
     def datasets(self) -> tuple[Dataset, ...]:
@@ -68,8 +70,13 @@ class Provenance:
             "Units": self.units,
             **({"Settings": self.settings_line} if self.settings_line else {}),
             "Method": self.method,
-            "Citation": _BETWEEN.join(d.citation for d in self.datasets),
-            "Terms": _BETWEEN.join(d.terms for d in self.datasets),
+            "Citation": _BETWEEN.join(d.citation for d in (*self.datasets, *self.lenders)),
+            "Terms": _BETWEEN.join(
+                [
+                    *(d.terms for d in self.datasets),
+                    *(f"{d.title}: {d.terms}" for d in self.lenders),
+                ]
+            ),
         }
         if self.dataset.world != catalogue.EARTH:
             return notes

@@ -6,7 +6,7 @@ from pmviz.data.catalogue import EARTH
 from pmviz.exposure.rankings import Ranking
 from pmviz.studies.exposure.agreement import Comparison
 from pmviz.vocabulary import metrics
-from pmviz.vocabulary.places import COUNTRY, SITE, Basis, site_noun
+from pmviz.vocabulary.places import COUNTRY, SITE, Basis
 from pmviz.vocabulary.standards import above_column
 
 
@@ -21,7 +21,9 @@ def comparison_table(pair: Comparison) -> pd.DataFrame:
 def displayed(ranking: Ranking) -> pd.DataFrame:
     """The rows and columns of a ranking that a page, a brief and their downloads all hold."""
     rows = ranking.listed
-    daily = metrics.OF_DAYS if ranking.threshold is not None else ()
+    daily = [name for name in metrics.OF_DAYS if name in rows]
+    if "days_over_observed" in rows and (rows["days_over"] > rows["days_over_observed"]).any():
+        daily.insert(daily.index("days_over") + 1, "days_over_observed")
     above = [above_column(ranking.standard.annual)] if ranking.standard else []
     labels = ["countries"] if ranking.level.grouped_by else ["income_group", "region"]
     if ranking.places is not COUNTRY:
@@ -29,6 +31,13 @@ def displayed(ranking: Ranking) -> pd.DataFrame:
     has_coverage = ranking.dataset.kind != "series" and ranking.level is not SITE
     people = ["population"] + ["coverage"] * has_coverage
     wanted = ["rank", "name", ranking.by.name, "pm25_mean", *daily, *above, *labels, *people]
+    if ranking.by.name == "days_over" and "days_over_observed" in daily:
+        wanted.insert(3, "days_over_observed")
+    if ranking.level is SITE:
+        wanted.insert(2, "country_name")
+        wanted[4:4] = ["not_ranked_because"] if rows["rank"].isna().any() else []
+    if ranking.estimate:
+        wanted.insert(3, "error_days")
     table = rows[list(dict.fromkeys(wanted))]
     if not ranking.has_ranges:
         return table
@@ -52,15 +61,10 @@ def table_note(ranking: Ranking) -> str:
     if ranking.dataset.world == EARTH:
         notes.append(f"Income groups are those of {ranking.income_year}.")
     if ranking.basis is Basis.NEAR_SITES:
-        notes.append(
-            f"Each row describes {ranking.whom}, not a whole country, and rows are ranked only "
-            "among themselves."
-        )
-        if ranking.level.grouped_by:
-            notes.append("A group's population is that of its countries with a site in reach.")
+        notes.append(f"Each row describes {ranking.whom} only.")
     if rows["rank"].isna().any():
-        lack = f"no {site_noun(ranking.dataset.nature)} of its own"
-        if ranking.basis is Basis.WHOLE_POPULATION:
-            lack = "data for under half its people"
+        lack = "too few days" if ranking.level is SITE else "data for under half its people"
+        if ranking.basis is Basis.NEAR_SITES and ranking.level.grouped_by:
+            lack = "no data"
         notes.append(f"A place with {lack} is listed last, without a rank.")
     return " ".join(notes)

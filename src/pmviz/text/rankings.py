@@ -21,9 +21,12 @@ def leader(ranking: Ranking) -> str:
     table, kind, when = ranking.table, ranking.level, words.when(ranking.source.period)
     first, ranked, tied = table.iloc[0], table["rank"].count(), (table["rank"] == 1).sum()
     among = f" ({'; '.join(ranking.filters)})" if ranking.filters else ""
-    if not ranked:
-        return f"None of these {kind.many}{among} has enough data to be ranked {when}."
     value = words.phrase(first[ranking.by.name], ranking.by)
+    if not ranked:
+        none = f"None of these {kind.many}{among} has enough data to be ranked {when}."
+        if pd.isna(first[ranking.by.name]):
+            return none
+        return f"{none} {first['name']} had {value}{_for_whom(ranking, first, alone=True)}."
     if ranked > 1 and tied == ranked and first[ranking.by.name] == 0:
         claim = f"all {ranked} ranked {kind.many}{among} had {value}"
     elif kind is WHOLE:
@@ -32,19 +35,20 @@ def leader(ranking: Ranking) -> str:
         among = "" if kind.grouped_by else among  # a group's name says what was selected
         claim = f"{first['name']} was the only {kind.one} ranked{among}, with {value}"
     else:
-        lead = f"{first['name']} was" if tied == 1 else f"{tied} places tied as"
-        claim = f"{lead} the most exposed of {ranked} {kind.many}{among}, with {value}"
+        name = f"{first['name']}, {first['country_name']}," if kind is SITE else first["name"]
+        lead = f"{name} was" if tied == 1 else f"{tied} places tied as"
+        claim = f"{lead} the most exposed of {ranked:,} {kind.many}{among}, with {value}"
     return f"{words.capitalised(when)}, {claim}{_for_whom(ranking, first, tied == 1)}."
 
 
 def _for_whom(ranking: Ranking, row: pd.Series, alone: bool) -> str:
     covered = words.percent(row["coverage"])
-    if ranking.level is SITE or (ranking.level is WHOLE and ranking.basis is Basis.NEAR_SITES):
+    if ranking.level is SITE:
         return ""
+    if ranking.basis is Basis.NEAR_SITES and ranking.level is WHOLE:
+        return f" ({covered} of the population)"
     if ranking.basis is Basis.NEAR_SITES:
-        # A group's coverage counts only its countries that have a site within reach.
-        own_share = alone and not ranking.level.grouped_by
-        return f" for {ranking.whom}" + (f" ({covered} of its people)" if own_share else "")
+        return f" for {ranking.whom}" + (f" ({covered} of its people)" if alone else "")
     partly = alone and row["coverage"] < WELL_COVERED
     return f" for the {covered} of its people who have data" if partly else ""
 

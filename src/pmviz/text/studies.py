@@ -1,8 +1,11 @@
 """The method and settings of any study whose tables are written out whole."""
 
 from pmviz.data import catalogue
+from pmviz.data.defaults import SourceYear
 from pmviz.engine.study import Study
+from pmviz.studies.exposure.estimates import EstimateErrors
 from pmviz.studies.exposure.extremes import Extremes
+from pmviz.studies.exposure.ground import Ground
 from pmviz.studies.exposure.seasons import Seasons
 from pmviz.studies.exposure.trends import Trends
 from pmviz.studies.lessons import Lesson
@@ -11,7 +14,7 @@ from pmviz.studies.neural.stations import NeuralForecast
 from pmviz.studies.prepare.tables import TableSummary
 from pmviz.studies.stations.base import OfStations
 from pmviz.studies.transfer.loco import Loco, OfRun
-from pmviz.text import methods, stations, transfer, trends
+from pmviz.text import extremes, ground, methods, stations, transfer, trends
 from pmviz.text.provenance import PEOPLE, Provenance
 
 
@@ -33,8 +36,16 @@ def provenance(study: Study) -> Provenance:
         return stations.of_neural_forecast(study)
     if isinstance(study, Ensemble):
         return stations.of_ensemble(study, study.about.period)
+    if isinstance(study, Ground):
+        return ground.of_grid(SourceYear(study.about, study.about.year(study.year)))
+    if isinstance(study, EstimateErrors):
+        return extremes.of_all_tests()
+    if isinstance(study, Seasons) and study.year:
+        return Provenance(study.about, str(study.year), trends.season_method(study.about), PEOPLE)
     if isinstance(study, Extremes):
-        method = f"{methods.averaging(study.about)} {methods.daily_method(study.threshold)}"
+        method = (
+            f"{methods.averaging(study.about)} {methods.daily_method(study.about, study.threshold)}"
+        )
     elif isinstance(study, Trends):
         method = trends.slope_method(study.about)
     elif isinstance(study, Seasons):

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from pmviz.data.catalogue import Dataset
+from pmviz.exposure.rankings import WELL_COVERED
 from pmviz.exposure.trends import FALSE_DISCOVERY_RATE
 from pmviz.studies.exposure.seasons import ChosenSeasons
 from pmviz.studies.exposure.trends import ChosenTrends
@@ -65,7 +66,15 @@ def history(slopes: pd.DataFrame, *, relative: bool = False) -> str:
 def series(trends: ChosenTrends) -> str:
     """The first place in full; the table has the others."""
     code, name = next(iter(trends.names.items()))
-    return f"{name}: {history(trends.slopes[trends.slopes['code'] == code])}"
+    own = trends.slopes[trends.slopes["code"] == code]
+    sentence, recent = f"{name}: {history(own)}", own.iloc[0]
+    group = trends.slopes[trends.slopes["code"] == recent["income_group"]]
+    if recent["level"] != "country" or group.empty:
+        return sentence
+    return (
+        f"{sentence} In its income group, {recent['income_group'].lower()}, exposure "
+        f"{change(group.iloc[0])} over {recent['period']}."
+    )
 
 
 def slopes_table(slopes: pd.DataFrame) -> pd.DataFrame:
@@ -107,8 +116,16 @@ def decades(trends: ChosenTrends) -> str:
 
 
 def lacking(dataset: Dataset, names: list[str]) -> str:
-    """The chosen places that a dataset says nothing of; empty if there are none."""
-    return f"Left out, since {dataset.title} lacks them: {words.listed(names)}." if names else ""
+    """The chosen places that a dataset says nothing of."""
+    return f"Left out, since {dataset.title} lacks them: {words.listed(names)}."
+
+
+def held_elsewhere(holders: Mapping[str, list[str]]) -> str:
+    """From other datasets' titles, each with the lacking places whose seasons it has."""
+    said = [f"{title} has {words.listed(names, most=3)}" for title, names in holders.items()]
+    if not said:
+        return "Nor do any measurements here, and pmviz takes no season from a model."
+    return f"Under Data, {'; '.join(said)}."
 
 
 def _places(names: Mapping[str, str], otherwise: str) -> dict[str, object]:
@@ -159,6 +176,8 @@ def season(seasons: ChosenSeasons) -> str:
     )
     largest = count > 1 and row["code"] not in seasons.chosen.names
     place = row["name"] + (f", the most populous of these {count} countries" if largest else "")
+    if row["coverage"] < WELL_COVERED:
+        place += f" ({words.percent(row['coverage'])} of its people)"
     if round(row[row["worst_month"]], 1) == round(row[row["best_month"]], 1):
         return f"For {whom(seasons.dataset)} in {place}, every month is like the others."
     return (
@@ -196,8 +215,8 @@ def fires_table(seasons: ChosenSeasons) -> pd.DataFrame:
 def season_method(dataset: Dataset) -> str:
     return (
         f"{methods.averaging(dataset)} Each calendar month is averaged over the record; a month "
-        "needs 75% of its days."
-    )
+        "needs 75% of its days"
+    ) + (", not counting those that the whole record lacks." if dataset.has_shared_gaps else ".")
 
 
 def of_seasons(seasons: ChosenSeasons, *, of_fires: bool = False) -> Provenance:
@@ -208,4 +227,4 @@ def of_seasons(seasons: ChosenSeasons, *, of_fires: bool = False) -> Provenance:
         method += " The part due to fires is a model run with fires less one without."
     units = "Share of PM2.5" if of_fires else Provenance.units
     settings = _places(seasons.chosen.names, "all")
-    return Provenance(dataset, dataset.period, method, PEOPLE, units, settings, countries=codes)
+    return Provenance(dataset, seasons.period, method, PEOPLE, units, settings, countries=codes)

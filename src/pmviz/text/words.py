@@ -99,10 +99,10 @@ def listed(names: Sequence[str], last: str = "and", most: int | None = None) -> 
     return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
-def cells(table: pd.DataFrame, threshold: float | None = None) -> pd.DataFrame:
+def cells(table: pd.DataFrame, own: Sequence[Metric] = ()) -> pd.DataFrame:
     """A table as text under its headings, for print and for tables that wrap."""
     texts = {}
     for name, values in table.items():
-        spec = column(name, threshold)
+        spec = column(name, own)
         texts[spec.label] = ["–" if pd.isna(v) else format(v, spec.format) for v in values]
     return pd.DataFrame(texts)

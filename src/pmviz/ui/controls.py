@@ -58,10 +58,29 @@ def source() -> SourceYear:
         for year, giver in reversed(givers.items())
     }
     picked = link.choice("Year", labels, "year", chosen.year(None), pinned=True)
+    if chosen.kind == "grid" and len(chosen.periods) > 1:
+        _year_steps(list(givers), picked)
     if chosen != default and not (visitor.is_served() or defaults.shortcoming(chosen)):
         explanation = "Every page and command then opens on it."
         st.button("Make it the default", help=explanation, on_click=_use, args=[chosen.name])
     return defaults.for_year(chosen, picked)
+
+
+def _year_steps(years: list[int], now: int) -> None:
+    at = years.index(now)
+    steps = {
+        "Earlier": ("chevron_left", years[:at][-1:]),
+        "Later": ("chevron_right", years[at + 1 :][:1]),
+    }
+    with st.container(horizontal=True, gap="xsmall"):
+        for label, (icon, year) in steps.items():
+            st.button(
+                label,
+                icon=f":material/{icon}:",
+                disabled=not year,
+                on_click=link.set_value,
+                args=["year", *year],
+            )
 
 
 def _use(name: str) -> None:

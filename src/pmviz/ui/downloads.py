@@ -40,6 +40,21 @@ def grid(field: Callable[[], xr.DataArray], name: str, provenance: Provenance) -
     buttons(files, name, provenance, "Grid,")
 
 
+def folded_grid(
+    is_ready: Callable[[], object],
+    field: Callable[[], xr.DataArray],
+    name: str,
+    provenance: Provenance,
+) -> None:
+    """For a map that is shipped without its values: nothing is fetched until this is opened."""
+    key = f"grid files {name}"
+    folded = st.expander("Download the grid behind this map", key=key, on_change="rerun")
+    if folded.open:
+        with folded:
+            if is_ready():
+                grid(field, name, provenance)
+
+
 def buttons(files: Files, name: str, provenance: Provenance, label: str = "") -> None:
     dataset = provenance.dataset.name.removesuffix(f"-{provenance.period}")
     words = f"pmviz {name} {dataset} {provenance.period}"

@@ -302,11 +302,11 @@ def number(
     return next(iter(_bound(label, key, [] if default is None else [default], parse, widget)), None)
 
 
-def toggle(label: str, key: str, **settings: Any) -> bool:
+def toggle(label: str, key: str, default: bool = False, **settings: Any) -> bool:
     return _bound(
         label,
         key,
-        [False],
+        [default],
         lambda text: _option((True, False), text),
         lambda state: st.toggle(label, key=state, on_change=touch, **settings),
     )[0]

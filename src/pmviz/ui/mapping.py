@@ -1,6 +1,7 @@
 """Maps on a page, with their legend and their note on borders."""
 
 import html
+import json
 from collections.abc import Callable, Hashable, Sequence
 from itertools import zip_longest
 from typing import Any
@@ -22,6 +23,7 @@ from pmviz.vocabulary.groups import BORDER_NOTE
 from pmviz.vocabulary.places import SITE, Basis
 
 MOST_NUMBERED = 20  # regions on a map
+Dots = list[dict[str, Any]]  # as `hover.sites` gives them
 OnClick = Callable[[str, dict[str, Any]], None]  # the layer's id, and the clicked object
 
 
@@ -73,7 +75,7 @@ def show_grid(
     grid: ClassMap,
     scale: Scale,
     world: str = EARTH,
-    sites: list[dict[str, Any]] | None = None,
+    sites: Dots | None = None,
     only: Sequence[str] = (),
     **options: Any,
 ) -> None:
@@ -85,47 +87,72 @@ def show_grid(
         image((key, tuple(only)), lambda: images.within(grid, kept) if only else grid, scale, grid),
         maps.border_layer(shapes),
     ]
-    if sites:
-        layers.append(maps.site_layer(assets.publish(("sites", key), lambda: sites)))
+    layers += [_dots(sites)] if sites else []
     options.setdefault("bounds", maps.focus(None, world, grid.without_poles().bounds))
     show(layers, scale, tooltip="{name}\n{value}" if sites else None, **options)
 
 
-def show_sites(key: Hashable, sites: list[dict[str, Any]], scale: Scale, **options: Any) -> None:
+def _dots(sites: Dots) -> pydeck.Layer:
+    content = json.dumps(sites)
+    return maps.site_layer(assets.publish(("sites", hash(content)), lambda: sites), len(sites))
+
+
+def show_sites(sites: Dots, scale: Scale, grey: str = "", **options: Any) -> None:
     shapes = countries(EARTH)
-    dots = maps.site_layer(assets.publish(("sites", key), lambda: sites))
-    layers = [maps.land_layer(shapes, pickable=False), maps.border_layer(shapes), dots]
-    show(layers, scale.untextured(), tooltip="{name}\n{value}", grey="", **options)
+    layers = [maps.land_layer(shapes, pickable=False), maps.border_layer(shapes), _dots(sites)]
+    show(layers, scale.untextured(), tooltip="{name}\n{value}", grey=grey, **options)
 
 
-def show_places(shades: pd.DataFrame, scale: Scale, world: str, **options: Any) -> None:
-    """Countries filled by their `shade`, as `hover.places` gives it."""
-    shapes = countries(world, _content_of(shades), lambda: shades)
-    layers = [maps.land_layer(shapes, ("shade", scale)), maps.border_layer(shapes)]
+def show_dots_by_country(sites: Dots, scale: Scale, labels: pd.DataFrame, **options: Any) -> None:
+    """Dots, on countries that are pale where their `shade` is 1, and say their `value`."""
+    shapes = countries(EARTH, _content_of(labels), lambda: labels)
+    land = maps.land_layer(shapes, ("shade", Scale("", (), (maps.PALE_LAND,), ())))
+    layers = [land, maps.border_layer(shapes), _dots(sites)]
     show(layers, scale.untextured(), tooltip="{name}\n{value}", **options)
 
 
-def show_ranking(ranking: Ranking) -> None:
-    """The listed places of any ranking, coloured by its metric."""
+def show_places(
+    shades: pd.DataFrame, scale: Scale, world: str, sites: Dots | None = None, **options: Any
+) -> None:
+    """Countries filled by their `shade`, as `hover.places` gives it, under any dots."""
+    shapes = countries(world, _content_of(shades), lambda: shades)
+    layers = [maps.land_layer(shapes, ("shade", scale)), maps.border_layer(shapes)]
+    layers += [_dots(sites)] if sites else []
+    show(layers, scale.untextured(), tooltip="{name}\n{value}", **options)
+
+
+def show_ranking(ranking: Ranking, sites: pd.DataFrame | None = None) -> None:
+    """The listed places of any ranking, coloured by its metric.
+
+    Of the `sites` behind it, those in countries that are not filled are drawn as dots.
+    """
     if ranking.level is SITE:
         show_ranked_sites(ranking)
         return
     shades, scale = hover.places(ranking.by_member(), ranking.by), colours.scale_of(ranking.by)
     if ranking.basis is Basis.NEAR_SITES:
-        shades["name"] += f", {ranking.whom} only"
-        scale = scale.titled(f"{scale.title}, for {ranking.whom} only")
+        shades["value"] += f", for {ranking.whom}"
+        scale = scale.titled(f"{scale.title}, for {ranking.whom}")
+    if ranking.level.grouped_by:
+        scale = scale.titled(f"{scale.title}; each country shows its {ranking.level.one}'s value")
     grey = "Not listed, or too little data"
     if not ranking.regions:
         bounds = bounds_of(ranking) or maps.WORLD
-        show_places(shades, scale, ranking.dataset.world, bounds=bounds, grey=grey)
+        dots = None
+        if sites is not None:
+            unfilled = sites[~sites["country"].isin(shades.index)].dropna(subset=ranking.by.name)
+            dots = hover.sites(unfilled, ranking.by.name, scale)
+            unchosen = ", or not selected" if ranking.filters else ""
+            grey = f"Under half the people covered{unchosen}; a dot is one site's own value"
+        show_places(shades, scale, ranking.dataset.world, dots, bounds=bounds, grey=grey)
     elif outlined := work.need(RegionShapes(ranking.regions), "The map"):
         _show_regions(ranking, outlined.facts, shades, scale, grey)
 
 
 def show_ranked_sites(ranking: Ranking) -> None:
-    sites, scale = ranking.listed, colours.scale_of(ranking.by)
-    key = _content_of(sites[["code", "name", "lat", "lon", ranking.by.name]]), ranking.by.name
-    show_sites(key, hover.sites(sites, ranking.by.name, scale), scale, bounds=maps.around(sites))
+    sites, scale = ranking.listed.query("days_with_data > 0"), colours.scale_of(ranking.by)
+    grey = "Too few days" if sites["rank"].isna().any() else ""
+    show_sites(hover.sites(sites, ranking.by.name, scale), scale, grey, bounds=maps.around(sites))
 
 
 def _show_regions(

@@ -33,7 +33,7 @@ def table(ranking: Ranking) -> None:
     show.heading(words.capitalised(ranking.level.many))
     if note := ranking_tables.table_note(ranking):
         st.caption(show.literal(note))
-    show.grid(ranking_tables.displayed(ranking), threshold=ranking.threshold)
+    show.grid(ranking_tables.displayed(ranking), metrics=ranking.metrics)
 
 
 def exports(ranking: Ranking) -> None:

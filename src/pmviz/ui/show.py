@@ -3,6 +3,7 @@
 import html
 import re
 import textwrap
+from collections.abc import Sequence
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -13,6 +14,7 @@ from pmviz.text import words
 from pmviz.text.provenance import Provenance, merged_notes
 from pmviz.ui import downloads, link, screen
 from pmviz.vocabulary.columns import column
+from pmviz.vocabulary.metrics import Metric
 
 _SOURCE_PAGES = ("map", "countries", "profile")
 _WIDTHS = {"rank": 50, "name": 170, "period": 170, "provider": 280, "terms": 280}
@@ -77,24 +79,24 @@ def chart(figure: go.Figure, provenance: Provenance) -> None:
 
 def table(rows: pd.DataFrame, name: str, provenance: Provenance) -> None:
     """A table, with downloads that hold exactly its rows and columns."""
-    grid(rows, threshold=provenance.threshold)
+    grid(rows, metrics=provenance.metrics)
     downloads.table(rows, name, provenance)
 
 
 def small_table(rows: pd.DataFrame, name: str, provenance: Provenance) -> None:
     """For a narrow column: text wraps instead of scrolling."""
     if screen.is_narrow():  # too narrow even for that
-        grid(rows, threshold=provenance.threshold)
+        grid(rows, metrics=provenance.metrics)
     else:
-        texts = words.cells(rows, provenance.threshold).map(literal)
+        texts = words.cells(rows, provenance.metrics).map(literal)
         st.table(texts, hide_index=True, border="horizontal", alt=name)
     downloads.table(rows, name, provenance)
 
 
-def grid(rows: pd.DataFrame, every_row: bool = False, threshold: float | None = None) -> None:
+def grid(rows: pd.DataFrame, every_row: bool = False, metrics: Sequence[Metric] = ()) -> None:
     shown, config = rows.copy(), {}
     for name in rows:
-        spec = column(name, threshold)
+        spec = column(name, metrics)
         if rows[name].dtype.kind == "M":
             timed = (rows[name] != rows[name].dt.normalize()).any()
             pattern = "YYYY-MM-DD HH:mm" if timed else "YYYY-MM-DD"

@@ -79,6 +79,7 @@ class Gatherer:
     def __init__(self) -> None:
         self._waiting: dict[str, Study] = {}
         self._failed: dict[str, Study] = {}
+        self.gave_all = True
 
     def __call__(self, study: Study) -> Result:
         job: Job | None = st.session_state.get("jobs", {}).get(study.key)
@@ -86,6 +87,7 @@ class Gatherer:
         if result := stored(study):
             clear(study.key)
             return result
+        self.gave_all = False
         if reason := obstacle(study):
             raise PackUnavailableError(reason)
         if job and job.error and job.is_final:

@@ -1,8 +1,10 @@
 """The heading and number format of every column that a reader sees, on a page or in Excel."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from pmviz.vocabulary import metrics
+from pmviz.vocabulary.metrics import Metric
 from pmviz.vocabulary.months import MONTH_NAMES
 from pmviz.vocabulary.variables import POLLUTANTS, UNIT
 
@@ -34,6 +36,16 @@ _COLUMNS = {
     "coverage": Column("People with data", 1, percent=True),
     "threshold": Column(f"Threshold ({UNIT})", 1),
     "days_with_data": Column("Days with data", 0),
+    "not_ranked_because": Column("Why it has no rank"),
+    "error_days": Column("Average error at a site (days)", 0),
+    "bias_days": Column("Bias (days)", 0),
+    "all_or_nothing_days": Column("Error of the mean alone (days)", 0),
+    "sites": Column("Sites", 0),
+    "median_miss": Column("Median miss", 0, percent=True),
+    "measured": Column(f"Measured ({UNIT})", 1),
+    "gridded": Column(f"In the grid ({UNIT})", 1),
+    "who_towns": Column("WHO's towns", 0),
+    "last_measured": Column("Latest year with a mean"),
     "rank_low": Column("World rank, from"),
     "rank_high": Column("World rank, to"),
     "rank_range": Column("World rank, by source"),
@@ -111,12 +123,12 @@ _COLUMNS = {
 _SHORT = {"pm25_mean": UNIT, "rank": "rank"}
 
 
-def column(name: str, threshold: float | None = None) -> Column:
-    """A column's heading and format. `threshold` is the daily one, where it is known."""
+def column(name: str, own: Iterable[Metric] = ()) -> Column:
+    """A column's heading and format. A result's `own` metrics spell out their threshold."""
     measure, of, source = name.partition(": ")
     if of and measure in _SHORT:  # the same measure, from one of several sources
         return replace(column(measure), label=f"{source} ({_SHORT[measure]})")
-    if metric := metrics.find(name, threshold):
+    if metric := metrics.among(own, name):
         return Column(metric.heading, metric.digits, metric.unit == metrics.SHARE)
     if name.endswith("_change") and name not in _COLUMNS:
         return Column(f"Change in {column(name.removesuffix('_change')).label}", 2)

@@ -3,7 +3,7 @@
 A new daily metric is an entry here and a function in `exposure/indices.py`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -12,6 +12,8 @@ from pmviz.vocabulary.variables import UNIT
 
 DEFAULT_THRESHOLD = 35.5  # that of the published study of extremes
 SHARE = "%"  # the unit of a fraction
+DAY_EDGES = (1, 10, 30, 60, 120, 180, 270)
+SLOPE_EDGES = (-1, -0.3, -0.05, 0.05, 0.3, 1)
 _CF_PM25 = "mass_concentration_of_pm2p5_ambient_aerosol_particles_in_air"
 
 
@@ -29,6 +31,7 @@ class Metric:
     cf: Mapping[str, str] = field(default_factory=dict, hash=False)
     digits: int = 1
     totals_over: Literal["people", "land"] = "people"  # what weighs a place within its group
+    ranks: bool = True  # False for a figure that only stands beside another
 
     @property
     def heading(self) -> str:
@@ -43,6 +46,15 @@ class Metric:
             label=self.label.replace("{threshold}", limit),
             phrase=self.phrase.replace("{threshold}", limit),
             definition=self.definition.replace("{threshold}", limit),
+        )
+
+    def estimated(self) -> "Metric":
+        """The same metric, called an estimate wherever it is named."""
+        return replace(
+            self,
+            label=f"Estimated {self.label[0].lower()}{self.label[1:]}",
+            phrase=f"an estimated {self.phrase}",
+            definition=self.definition.replace("the ", "the estimated ", 1),
         )
 
 
@@ -63,7 +75,7 @@ _DECLARED = (
         unit="day",
         phrase="{value} above {threshold}",
         definition="the number of days above {threshold}",
-        edges=(1, 10, 30, 60, 120, 180, 270),
+        edges=DAY_EDGES,
         needs="days",
         cf={"units": "1"},
     ),
@@ -88,6 +100,16 @@ _DECLARED = (
         cf={"units": "ug m-3"},
     ),
     Metric(
+        name="days_over_observed",
+        label="Of which observed",
+        unit="day",
+        phrase="{value} observed above {threshold}",
+        definition="the number of days with data that were above {threshold}",
+        edges=DAY_EDGES,
+        needs="days",
+        ranks=False,
+    ),
+    Metric(
         name="land_mean",
         label="Mean over land",
         unit=UNIT,
@@ -103,7 +125,7 @@ _DECLARED = (
         unit=f"{UNIT} a year",
         phrase="{value}",
         definition="the Sen's slope of annual mean PM2.5",
-        edges=(-1, -0.3, -0.05, 0.05, 0.3, 1),
+        edges=SLOPE_EDGES,
         needs="years",
         cf={"units": "ug m-3 year-1"},
         digits=2,
@@ -112,7 +134,7 @@ _DECLARED = (
 METRICS = {metric.name: metric.at(None) for metric in _DECLARED}
 MEAN = METRICS["pm25_mean"]
 # What a record of days gives for each place.
-OF_DAYS = (MEAN.name, *(metric.name for metric in _DECLARED if metric.needs == "days"))
+OF_DAYS = (MEAN.name, *(m.name for m in _DECLARED if m.needs == "days" and m.ranks))
 
 
 def find(name: str, threshold: float | None = None) -> Metric | None:
@@ -137,3 +159,8 @@ def named(name: str, threshold: float | None = None) -> Metric:
     if (metric := find(name, threshold)) is None:
         raise KeyError(name)
     return metric
+
+
+def among(own: Iterable[Metric], name: str) -> Metric | None:
+    """Like `find`, but as a result's `own` metrics spell it."""
+    return next((metric for metric in own if metric.name == name), None) or find(name)

@@ -34,4 +34,4 @@ class Basis(Enum):
 def site_noun(nature: str) -> str:
     """What one site of a dataset may be called. A model's output is never a monitor."""
     nouns = {"measured": "monitor", "modelled": "modelled site", "simulated": "simulated site"}
-    return nouns.get(nature, "site")
+    return (nouns | {"interpolated from monitors": "town"}).get(nature, "site")

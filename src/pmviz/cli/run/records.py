@@ -24,15 +24,16 @@ def trends(
 
 
 def seasons(
-    dataset: Dataset = "cesm-seasons",
+    dataset: Dataset = defaults.MONTHLY,
+    year: Annotated[int | None, typer.Option(help="By default, the mean of all.")] = None,
     fresh: Fresh = False,
     out: Out = Path("seasons"),
     scheduler: terminal.Scheduler = None,
 ) -> None:
-    """Each country's calendar months, and the part due to fires."""
+    """Each country's calendar months; from cesm-seasons, the part due to fires too."""
     from pmviz.studies.exposure.seasons import Seasons
 
-    report(Seasons(dataset), fresh, out, scheduler)
+    report(Seasons(dataset, year), fresh, out, scheduler)
 
 
 def extremes(
@@ -46,3 +47,22 @@ def extremes(
     from pmviz.studies.exposure.extremes import Extremes
 
     report(Extremes(dataset, threshold), fresh, out, scheduler)
+
+
+def estimates(fresh: Fresh = False, out: Out = Path("estimates")) -> None:
+    """How far bad days that are estimated from a mean are from the days counted."""
+    from pmviz.studies.exposure.estimates import EstimateErrors
+
+    report(EstimateErrors(), fresh, out)
+
+
+def ground(
+    dataset: Dataset = defaults.GRID,
+    year: Annotated[int | None, typer.Option(help="By default, the latest.")] = None,
+    fresh: Fresh = False,
+    out: Out = Path("ground"),
+) -> None:
+    """A grid against the annual means of WHO's towns and of the embassies."""
+    from pmviz.studies.exposure.ground import Ground
+
+    report(Ground(dataset, year), fresh, out)

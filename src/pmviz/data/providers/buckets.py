@@ -9,7 +9,6 @@ from typing import Any
 from urllib.parse import quote
 from xml.etree import ElementTree
 
-from pmviz.data.packs import TIMEOUTS
 from pmviz.data.providers.plans import InterruptedTransferError, with_retries
 from pmviz.engine.store.files import replace
 from pmviz.errors import PmvizError
@@ -28,6 +27,8 @@ class Bucket:
     @contextmanager
     def _get(self, key: str, **options: Any) -> Iterator[Any]:
         import requests
+
+        from pmviz.data.download import TIMEOUTS
 
         url, what = f"{self.url}/{quote(key)}", key or "its listing"
         try:

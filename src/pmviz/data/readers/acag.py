@@ -14,3 +14,12 @@ def annual_grid(folder: Path) -> Result:
     pm25 = grids.normalise(file["GWRPM25"]).drop_attrs()
     start = pd.Timestamp(file.attrs["Start_Date"])  # the file has no time axis
     return Result(grid=pm25.where(pm25 >= 0).expand_dims(time=[start]).to_dataset(name="pm25"))
+
+
+def asia_months(folder: Path, year: int) -> Result:
+    """Only a file's name gives its month: its date attributes give the whole year."""
+    months = pd.date_range(str(year), periods=12, freq="MS", name="time")
+    paths = [folder / f"V5GL04.HybridPM25c_0p10.Asia.{m:%Y%m}-{m:%Y%m}.nc" for m in months]
+    fields = [grids.normalise(xr.load_dataset(path)["GWRPM25"]) for path in paths]
+    pm25 = xr.concat(fields, months, join="exact").drop_attrs()
+    return Result(grid=pm25.where(pm25 >= 0).to_dataset(name="pm25"))

@@ -44,8 +44,11 @@ _BEIJING_SITES = (
 )
 
 
-def _result(sites: pd.DataFrame, readings: pd.DataFrame) -> Result:
-    sites = sites.loc[sites["site"].isin(readings["site"]), ["site", "name", "code", "lat", "lon"]]
+def sites_and_readings(sites: pd.DataFrame, readings: pd.DataFrame) -> Result:
+    """The two tables in order, without the sites that have no reading."""
+    sites = sites.loc[
+        sites["site"].isin(readings["site"].unique()), ["site", "name", "code", "lat", "lon"]
+    ]
     return Result(
         sites=sites.sort_values("name", ignore_index=True),
         readings=readings.sort_values(["site", "time"], ignore_index=True),
@@ -61,7 +64,7 @@ def cities(folder: Path) -> Result:
     sites["code"] = readings.groupby("site")["country"].first().map(code_of)
     weather = _city_weather(folder / "weather.trend.fire.trajectory.RDS")
     readings = readings[["site", "time", "pm25"]].merge(weather, "left", ["site", "time"])
-    return _result(sites.assign(site=sites.index, name=sites.index), readings)
+    return sites_and_readings(sites.assign(site=sites.index, name=sites.index), readings)
 
 
 def _city_weather(path: Path) -> pd.DataFrame:
@@ -89,7 +92,7 @@ def europe(folder: Path) -> Result:
     files = sorted(folder.glob("cams_air_quality_analysis_*.csv"))
     readings = pd.concat(pd.read_csv(file, parse_dates=["basetime"]) for file in files)
     readings = readings.rename(columns={"basetime": "time", "city_id": "site", "PM2.5": "pm25"})
-    return _result(
+    return sites_and_readings(
         sites.assign(code=sites["country"].map(code_of)), readings.rename(columns=str.lower)
     )
 
@@ -103,7 +106,7 @@ def china(folder: Path) -> Result:
     sites = pd.read_csv(folder / "station_key2018.csv")
     sites = sites.rename(columns={"station_code": "site", "Lat": "lat", "Lon": "lon"})
     sites = sites.assign(name=sites["CityEN"] + " " + sites["site"], code="CHN")
-    return _result(sites, readings.rename_axis(columns=None).reset_index())
+    return sites_and_readings(sites, readings.rename_axis(columns=None).reset_index())
 
 
 def beijing(folder: Path, china_pack: Path) -> Result:
@@ -116,4 +119,6 @@ def beijing(folder: Path, china_pack: Path) -> Result:
     key = pd.read_csv(china_pack / "station_key2018.csv", index_col="station_code")
     sites = key.loc[[f"{1001 + k}A" for k in range(12)]].rename(columns=str.lower)
     sites = sites.assign(site=_BEIJING_SITES, name=_BEIJING_SITES, code="CHN")
-    return _result(sites, readings.drop(columns=["no", "year", "month", "day", "hour", "wd"]))
+    return sites_and_readings(
+        sites, readings.drop(columns=["no", "year", "month", "day", "hour", "wd"])
+    )

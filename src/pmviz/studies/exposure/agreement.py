@@ -80,7 +80,7 @@ def _shared_years(first: Dataset, second: Dataset) -> list[int]:
 
 
 def partners(first: Dataset) -> list[Dataset]:
-    """The other sources of whole countries with a year in common; those of total PM2.5 first."""
+    """The other sources of whole countries with a year in common; the comparable first."""
     others = [
         other
         for other in catalogue.datasets().values()
@@ -88,7 +88,7 @@ def partners(first: Dataset) -> list[Dataset]:
         if "sites" not in (first.kind, other.kind)
         if other.has_years and _shared_years(first, other)
     ]
-    return sorted(others, key=lambda other: not other.total_mass)
+    return sorted(others, key=lambda other: (other.name not in COMPARED, not other.total_mass))
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,8 +14,8 @@ from pmviz.exposure import near_sites
 from pmviz.exposure.rankings import Ranking
 from pmviz.exposure.weights import Weights
 from pmviz.studies.exposure import zones
-from pmviz.studies.exposure.extremes import Extremes, GridIndices, SiteMeans
-from pmviz.studies.exposure.regions import OwnPeople
+from pmviz.studies.exposure.extremes import Extremes, SiteMeans
+from pmviz.studies.exposure.regions import OwnPeople, cell_study
 from pmviz.studies.prepare.sources import Cells, OfYear, People, weights_for
 from pmviz.vocabulary.places import Basis
 
@@ -96,7 +96,9 @@ def selected_field(ranking: Ranking, get: Get) -> xr.DataArray:
     if ranking.basis is Basis.NEAR_SITES:
         study = SiteMeans(name) if ranking.threshold is None else Extremes(name, ranking.threshold)
         cells = get(study).table("cells")
-        cells = cells[(cells["year"] == year) & cells["code"].isin(ranking.countries)]
+        cells = cells[cells["year"] == year]
+        if ranking.filters:
+            cells = cells[cells["code"].isin(ranking.countries)]
         if cells.empty:
             raise PmvizError("Nobody lives within reach of these sites, so they have no map.")
         return grids.from_cells(cells[["lat", "lon", metric]], near_sites.STEP)[metric]
@@ -116,10 +118,8 @@ def behind_the_field(ranking: Ranking) -> list[Study]:
     """What `selected_field` reads of a grid, so that a page can have it made ready."""
     if ranking.basis is Basis.NEAR_SITES:
         return []
-    name, year = ranking.dataset.name, ranking.source.year
-    values: Study = Cells(name, year)
-    if ranking.by.needs == "days" and ranking.threshold is not None:
-        values = GridIndices(name, year, ranking.threshold)
+    threshold = ranking.threshold if ranking.by.needs == "days" else None
+    values = cell_study(ranking.dataset, ranking.source.year, threshold)
     cut = ranking.selection.drops_places or ranking.regions
     return [values, place_cells(ranking)] if cut else [values]
 

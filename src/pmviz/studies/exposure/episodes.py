@@ -11,7 +11,9 @@ from pmviz.engine.store import Result
 from pmviz.engine.study import Get, Study
 from pmviz.errors import PmvizError
 from pmviz.exposure import indices
-from pmviz.studies.prepare.sources import OfYear, Source, grid_source
+from pmviz.exposure.indices import Calendar
+from pmviz.studies.prepare.sites import SiteSeries, calendar_of, days_of
+from pmviz.studies.prepare.sources import OfYear, grid_source
 
 UNUSUAL = 0.95  # the quantile of a place's days above which a day is unusual there
 
@@ -42,6 +44,7 @@ class PlaceYear:
     record: pd.Series  # daily means, which may run on beyond the year
     threshold: float
     unusual: bool = False
+    lacking: int = 0  # days that its whole dataset lacks
 
     @cached_property
     def days(self) -> pd.Series:
@@ -52,18 +55,28 @@ class PlaceYear:
         return round(float(self.record.quantile(UNUSUAL)), 1) if self.unusual else self.threshold
 
     @cached_property
+    def scaled(self) -> float:
+        """Its bad days as if none were missing; NaN if it has too few days."""
+        period = self.source.dataset.periods[self.source.year]
+        calendar = Calendar(period, self.days.index, self.lacking)
+        found = indices.daily_indices(self.days.to_numpy()[:, None], self.limit, calendar)
+        return found["days_over"].item()
+
+    @cached_property
     def episodes(self) -> pd.DataFrame:
-        """Runs are cut at the ends of the year, so their days add up to the year's count."""
+        """Runs are cut at the ends of the year, so their days add up to its observed count."""
         runs, day = indices.episodes(self.days, self.limit), pd.Timedelta(days=1)
         above = self.record.index[self.record > self.limit]
         goes_on = (runs["first_day"] - day).isin(above) | (runs["last_day"] + day).isin(above)
         return runs.assign(crosses_new_year=goes_on)
 
 
-def site_record(source: SourceYear, site: str, get: Get) -> pd.Series:
-    """Every day of one site."""
-    readings = get(Source(source.dataset.name)).table("readings")
-    return indices.site_days(readings[readings["site"] == site], source.dataset.cadence)[site]
+def site_year(source: SourceYear, site: str, name: str, threshold: float, get: Get) -> PlaceYear:
+    """The days of the site that has this code."""
+    about = source.dataset
+    record, period = days_of(get(SiteSeries(about.name))), about.periods[source.year]
+    lacking = calendar_of(about, record[period.dates], period).lacking
+    return PlaceYear(name, source, record[site], threshold, lacking=lacking)
 
 
 def cell_record(source: SourceYear, lat: float, lon: float, get: Get) -> pd.Series:

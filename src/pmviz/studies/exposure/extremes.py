@@ -1,6 +1,7 @@
 """How many bad days, and how bad: the daily metrics, from a daily grid or from daily sites."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,34 +11,47 @@ import xarray as xr
 from pmviz import progress
 from pmviz.data import catalogue, defaults
 from pmviz.data.catalogue import Dataset
+from pmviz.data.periods import Period
 from pmviz.engine.store import Result
 from pmviz.engine.study import Study
 from pmviz.errors import PmvizError
 from pmviz.exposure import indices, places
+from pmviz.exposure.indices import Calendar
 from pmviz.exposure.near_sites import Neighbourhood
+from pmviz.exposure.rankings import LEAST_COVERAGE
 from pmviz.exposure.weights import Weights
+from pmviz.studies.prepare.sites import NearSites, SiteSeries, calendar_of, days_of
 from pmviz.studies.prepare.sources import (
     Countries,
     OfDataset,
     OfYear,
     People,
-    Source,
     grid_source,
     weights_for,
 )
+from pmviz.vocabulary import metrics
 from pmviz.vocabulary.metrics import DEFAULT_THRESHOLD
 
+# A year's figures of each site, and of each cell near them.
+Figures = tuple[pd.DataFrame, dict[str, np.ndarray]]
 HIGHEST_THRESHOLD = 1000
-MOST_SITES = 5000
+MOST_SITES = 20_000
+
+
+def check_threshold(threshold: float) -> None:
+    if not (math.isfinite(threshold) and 0 <= threshold <= HIGHEST_THRESHOLD):
+        raise PmvizError(f"The threshold must be from 0 to {HIGHEST_THRESHOLD} µg/m³.")
 
 
 @dataclass(frozen=True)
 class Extremes(OfDataset):
     """The daily metrics of a daily grid or of daily sites, against a `threshold` in µg/m³.
 
-    The result has `countries` for every year; from sites, also `sites` and the `cells` near them.
+    The result has `countries` for every year; from sites, also `sites`, the `cells` near them, and
+    the `unreached` countries, which have no complete site and under half their people covered.
     """
 
+    version = 4
     dataset: str = defaults.DAILY
     threshold: float = DEFAULT_THRESHOLD
 
@@ -45,44 +59,66 @@ class Extremes(OfDataset):
         super().__post_init__()
         if not self.about.has_days:
             daily = ", ".join(name for name, d in catalogue.datasets().items() if d.has_days)
-            raise PmvizError(f"{self.dataset} has no daily values, so no bad days. Use: {daily}.")
-        if not (math.isfinite(self.threshold) and 0 <= self.threshold <= HIGHEST_THRESHOLD):
-            raise PmvizError(f"The threshold must be from 0 to {HIGHEST_THRESHOLD} µg/m³.")
+            raise PmvizError(f"{self.dataset} has no daily values to count. Use: {daily}.")
+        check_threshold(self.threshold)
 
     def needs(self) -> tuple[Study, ...]:
         if self.about.kind == "sites":
-            return Source(self.dataset), People(), Countries()
+            return SiteSeries(self.dataset), NearSites(self.dataset), Countries()
         return tuple(GridIndices(self.dataset, year, self.threshold) for year in self.about.periods)
 
     def compute(self, *inputs: Result) -> Result:
         if self.about.kind == "sites":
-            return _from_sites(self.about, self.threshold, *inputs)
+            return _from_sites(self.about, self._of_year, *inputs)
         years = [year.table("countries") for year in inputs]
         return Result(countries=pd.concat(years, ignore_index=True))
+
+    def _of_year(self, days: pd.DataFrame, period: Period, near: Neighbourhood) -> Figures:
+        calendar, values = calendar_of(self.about, days, period), days.to_numpy()
+        own = pd.DataFrame(indices.daily_indices(values, self.threshold, calendar))
+        own = own.assign(days_with_data=days.count().to_numpy(), days_needed=calendar.days_needed)
+        at_cells = near.spreader(values)
+        return own, indices.in_chunks(at_cells, len(near.cells), self.threshold, calendar)
 
 
 @dataclass(frozen=True)
 class SiteMeans(OfDataset):
-    """Monthly or annual sites have a mean, but no bad days."""
+    """Monthly or annual sites have a mean, but no bad days. The tables are those of `Extremes`."""
+
+    version = 3
 
     def needs(self) -> tuple[Study, ...]:
-        return Source(self.dataset), People(), Countries()
+        return SiteSeries(self.dataset), NearSites(self.dataset), Countries()
 
     def compute(self, source: Result, *inputs: Result) -> Result:
         if len(source.table("sites")) > MOST_SITES:
             raise PmvizError(
                 f"{self.dataset} has over {MOST_SITES:,} places. To rank it, import it as a grid."
             )
-        daily = [name for name in indices.INDICES if name != "pm25_mean"]
-        tables = _from_sites(self.about, 0, source, *inputs).tables()
-        means = {name: table.drop(columns=daily, errors="ignore") for name, table in tables.items()}
-        return Result(**means)
+        return _from_sites(self.about, self._of_year, source, *inputs)
+
+    def _of_year(self, steps: pd.DataFrame, period: Period, near: Neighbourhood) -> Figures:
+        def mean(values: np.ndarray) -> np.ndarray:
+            if steps.empty:
+                return np.full(values.shape[1], np.nan)
+            field = xr.DataArray(values, {"time": steps.index}, ("time", "place"))
+            return indices.period_mean(field, self.about.cadence, period).to_numpy().astype(float)
+
+        lengths = steps.index.days_in_month if self.about.cadence == "monthly" else period.days
+        own = {
+            "pm25_mean": mean(steps.to_numpy()),
+            "days_with_data": steps.notna().mul(lengths, axis="index").sum().to_numpy(int),
+            "days_needed": Calendar(period, steps.index).days_needed,
+        }
+        at_cells = near.spreader(steps.to_numpy())(slice(None))
+        return pd.DataFrame(own), {"pm25_mean": mean(at_cells.T)}
 
 
 @dataclass(frozen=True)
 class GridIndices(OfYear):
     """One year of a daily grid: the indices of each cell, and of each country."""
 
+    version = 2
     threshold: float = DEFAULT_THRESHOLD
 
     def needs(self) -> tuple[Study, People, Countries]:
@@ -92,7 +128,8 @@ class GridIndices(OfYear):
     def compute(self, source: Result, people: Result, reference: Result) -> Result:
         progress.report(f"Counting the days of {self.year}")
         days, period = source.grid("grid")["pm25"], self.about.periods[self.about.year(self.year)]
-        fields = indices.daily_indices(days.to_numpy(), self.threshold, period.days)
+        calendar = Calendar(period, days.indexes["time"])
+        fields = indices.daily_indices(days.to_numpy(), self.threshold, calendar)
         weights = weights_for(days, people)
         figures = weighted(fields, weights).assign(year=self.year)
         layers = {name: (("lat", "lon"), field.astype("float32")) for name, field in fields.items()}
@@ -110,32 +147,38 @@ def weighted(fields: dict[str, np.ndarray], weights: Weights) -> pd.DataFrame:
 
 
 def _from_sites(
-    about: Dataset, threshold: float, source: Result, people: Result, reference: Result
+    about: Dataset,
+    of_year: Callable[[pd.DataFrame, Period, Neighbourhood], Figures],
+    series: Result,
+    neighbourhood: Result,
+    reference: Result,
 ) -> Result:
-    sites = source.table("sites")
-    days = indices.site_days(source.table("readings"), about.cadence).reindex(columns=sites["site"])
-    near = Neighbourhood.around(sites, people.table("pieces"))
+    sites, record = series.table("sites"), days_of(series)
+    near = Neighbourhood.of_tables(neighbourhood.tables(), len(sites))
+    sites = sites.assign(near=near.people_near_sites())
     by_country, by_site, by_cell = [], [], []
     for year, period in progress.track(about.periods.items(), "Counting days", len(about.periods)):
-        readings = days[period.dates].to_numpy()
-        own = indices.daily_indices(readings, threshold, period.days)
-        by_site.append(sites.assign(year=year, near=near.people_near_sites(), **own))
-        fields = indices.daily_indices(near.spread(readings), threshold, period.days)
-        by_cell.append(near.cells.assign(code=near.countries(), year=year, **fields))
-        reporting = sites["code"][~np.isnan(readings).all(axis=0)].value_counts()
-        figures = weighted(fields, near.weights).query("coverage > 0").assign(year=year)
+        own, fields = of_year(record[period.dates], period, near)
+        by_site.append(sites.join(own).assign(year=year))
+        by_cell.append(near.cells.assign(year=year, **fields).dropna())
+        reporting = sites["code"][own["pm25_mean"].notna()].value_counts()
+        figures = weighted(fields, near.weights).assign(year=year)
         figures["sites"] = figures["code"].map(reporting).fillna(0).astype(int)
         by_country.append(figures)
 
     def described(tables: list[pd.DataFrame]) -> pd.DataFrame:
-        table = pd.concat(tables).dropna(subset="pm25_mean").rename(columns={"name": "site_name"})
+        table = pd.concat(tables).rename(columns={"name": "site_name"})
         return places.describe(table, reference, near.weights.totals)
 
-    table = described(by_site)
+    table, countries = described(by_site), described(by_country)
     table["coverage"] = (table["near"] / table["code"].map(near.weights.totals)).clip(upper=1)
     names = {"code": "country", "name": "country_name", "site": "code", "site_name": "name"}
+    # A sliver of a country near a neighbour's site says nothing about that country.
+    reached = (countries["sites"] > 0) | (countries["coverage"] >= LEAST_COVERAGE)
+    mapped = pd.concat(by_cell).filter(["lat", "lon", "code", "year", *metrics.OF_DAYS])
     return Result(
-        countries=described(by_country),
+        countries=countries[reached],
+        unreached=countries[~reached],
         sites=table.assign(population=table.pop("near").round().astype(int)).rename(columns=names),
-        cells=pd.concat(by_cell).dropna().drop(columns="days_with_data").round(2),
+        cells=mapped.round(dict.fromkeys(metrics.OF_DAYS, 1)),
     )

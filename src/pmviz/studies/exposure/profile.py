@@ -14,13 +14,14 @@ import pandas as pd
 from pmviz.data import catalogue, defaults
 from pmviz.data.catalogue import Dataset
 from pmviz.data.defaults import SourceYear
-from pmviz.engine.study import Get
+from pmviz.engine.study import Get, Study
 from pmviz.errors import PmvizError, UnavailableError, letters
 from pmviz.exposure import health, inequality
 from pmviz.exposure.rankings import LEAST_COVERAGE, Ranking
-from pmviz.exposure.selection import find_country
+from pmviz.exposure.selection import Selection, find_country
 from pmviz.studies.exposure import agreement, seasons, trends
 from pmviz.studies.exposure.annual import Exposure, annual_study
+from pmviz.studies.exposure.estimates import can_estimate
 from pmviz.studies.exposure.extremes import Extremes
 from pmviz.studies.exposure.rankings import RankingRequest
 from pmviz.studies.prepare.sources import Source
@@ -30,7 +31,7 @@ from pmviz.vocabulary.standards import WHO_LIMITS, Standard, above_column
 T = TypeVar("T")
 
 PEERS = 3
-MEASURED_SITES, MODELLED_SITES = ("china", "cities"), ("europe",)  # the fullest first
+DAILY_RECORDS = (defaults.DAILY, defaults.RECENT_DAILY, "china", "cities")
 PROVINCES = "aqli"
 LEAST_COUNTED = 2 / 3  # of a country's PM2.5; where AQLI counts less, its provinces mislead
 
@@ -172,12 +173,13 @@ class Profile:
         return Lent(dataset, slopes, self._lines(rows, "year", "pm25_mean"))
 
     def season(self) -> Lent:
-        """Each month against the year, from the source's own months or from measurements."""
+        """Each month against the year, from the source's own months, ACAG's or measurements."""
         own = [self.source.dataset.name] if seasons.has_seasons(self.source.dataset) else []
         return self._first(
-            [*own, *MEASURED_SITES],
+            [*own, *self._by_coverage(seasons.USUAL, seasons.Seasons, "months")],
             self._season_in,
-            "pmviz has no twelve months of measurements for it, and takes no season from a model.",
+            "pmviz has no twelve months for it that can be trusted, from satellites or "
+            "measurements, and takes no season from a model.",
         )
 
     def _season_in(self, dataset: Dataset) -> Lent | None:
@@ -191,23 +193,36 @@ class Profile:
         """The share of days above the threshold in each year, from its own days or from sites."""
         own = [self.source.dataset.name] if self.source.dataset.has_days else []
         return self._first(
-            [*own, *MEASURED_SITES, *MODELLED_SITES],
+            [*own, *self._by_coverage(DAILY_RECORDS, Extremes, "countries"), "europe"],
             self._bad_days_in,
             "pmviz has no daily record for it.",
         )
 
     def _bad_days_in(self, dataset: Dataset) -> Lent | None:
         rows = self._own(self.get(Extremes(dataset.name, DEFAULT_THRESHOLD)).table("countries"))
-        from_sites = dataset.kind == "sites"
-        rows = rows[rows["sites"] > 0 if from_sites else rows["coverage"] >= LEAST_COVERAGE]
+        rows = rows[(rows.get("sites", 0) > 0) | (rows["coverage"] >= LEAST_COVERAGE)]
         if rows.empty:
             return None
         nearest = rows.iloc[(rows["year"] - self.source.year).abs().argsort(kind="stable")[:5]]
         ratios = {
-            "share_of_days": nearest["days_over"] / nearest["days_with_data"],
+            "share_of_days": nearest["days_over"]
+            / [dataset.periods[y].days for y in nearest["year"]],
             "highest_to_mean": nearest["max_day"] / nearest["pm25_mean"],
         }
         return Lent(dataset, nearest[["year", "coverage"]].assign(**ratios))
+
+    def estimated_days(self) -> Ranking:
+        """Its bad days as estimated from the source's own grid, as a ranking of it alone."""
+        self._require_rank()
+        if not can_estimate(self.source.dataset):
+            raise PmvizError(
+                "They are estimated from an annual or monthly grid, and "
+                f"{self.source.dataset.title} is not one."
+            )
+        request = RankingRequest(
+            self.source, "days_over", selection=Selection(countries=(self.code,))
+        )
+        return request.answer(self.get)
 
     def provinces(self) -> tuple[SourceYear, pd.DataFrame]:
         """AQLI's provinces against its own national value, most exposed first."""
@@ -233,6 +248,14 @@ class Profile:
     def _require_rank(self) -> None:
         if pd.isna(self.row["rank"]):
             raise PmvizError(f"{self.source.dataset.title} covers under half of its people.")
+
+    def _by_coverage(
+        self, names: Iterable[str], study: Callable[[str], Study], part: str
+    ) -> list[str]:
+        """Those that cover half its people, as they are listed; then the rest, fullest first."""
+        shares = {n: self._own(self.get(study(n)).table(part))["coverage"].max() for n in names}
+        enough = pd.Series(shares).dropna().clip(upper=LEAST_COVERAGE)
+        return enough.sort_values(ascending=False, kind="stable").index.tolist()
 
     def _first(self, names: list[str], find: Callable[[Dataset], T | None], reason: str) -> T:
         for name in dict.fromkeys(names):

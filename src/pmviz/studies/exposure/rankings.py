@@ -9,6 +9,7 @@ import pandas as pd
 from pmviz.data import catalogue, defaults
 from pmviz.data.catalogue import Dataset
 from pmviz.data.defaults import SourceYear
+from pmviz.engine.store import Result
 from pmviz.engine.study import Get, Study
 from pmviz.errors import NothingMatchesError, PmvizError, one_of
 from pmviz.exposure import inequality
@@ -16,6 +17,7 @@ from pmviz.exposure.rankings import Ranking
 from pmviz.exposure.selection import Selection, country_names
 from pmviz.studies.exposure import agreement, zones
 from pmviz.studies.exposure.annual import Exposure, annual_study
+from pmviz.studies.exposure.estimates import EstimateErrors, Estimates, measured_error
 from pmviz.studies.exposure.extremes import Extremes, GridIndices, SiteMeans
 from pmviz.studies.exposure.regions import OwnRanking
 from pmviz.vocabulary import metrics
@@ -28,7 +30,8 @@ from pmviz.vocabulary.standards import ANNUAL_LIMITS, Standard, above_column
 class RankingRequest:
     """All the settings of a ranking. Pages, commands and notebooks each make one of these.
 
-    A `threshold` asks for the daily metrics. See `Ranking` for the other fields.
+    A `threshold` asks for the daily metrics, which a grid of means estimates. See `Ranking` for
+    the other fields.
     """
 
     source: SourceYear
@@ -60,7 +63,13 @@ class RankingRequest:
         ):
             object.__setattr__(self, "threshold", DEFAULT_THRESHOLD)
         if self.threshold is not None:
-            Extremes(dataset.name, self.threshold)  # refuses a wild threshold, or no days
+            # This refuses a wild threshold, and a dataset with neither days nor a grid of means.
+            daily_study(dataset, self.source.year, self.threshold)
+        if needs == "days" and self.by != "days_over" and not dataset.has_days:
+            raise PmvizError(
+                f"{dataset.name} has no daily values, and only days_over can be estimated from a "
+                f"mean. For {self.by}, try {defaults.DAILY}."
+            )
         if self.selection.zones and (self.threshold is not None or self.is_own):
             raise PmvizError("Climate zones apply to countries' annual figures only.")
 
@@ -77,15 +86,16 @@ class RankingRequest:
         """The study that holds the figures."""
         dataset, year = self.source.dataset, self.source.year
         if self.is_own:
-            limit = DEFAULT_THRESHOLD if self.threshold is None else self.threshold
-            return OwnRanking(dataset.name, year, self.regions, self.population, limit)
+            return OwnRanking(dataset.name, year, self.regions, self.population, self.threshold)
         if self.threshold is not None and metrics.named(self.by).needs != "cells":
             return daily_study(dataset, year, self.threshold)
         return SiteMeans(dataset.name) if dataset.kind == "sites" else annual_study(dataset, year)
 
     def answer(self, get: Get) -> Ranking:
         """The ranking, from the results that `get` gives."""
-        study, figures, level = self.study, self._figures(get), LEVELS[self.level]
+        study, level, threshold = self.study, LEVELS[self.level], self._threshold_of_figures
+        result = get(study)
+        figures = self._of_year(result, "sites" if self.places is SITE else "countries")
         if figures.empty:
             raise NothingMatchesError(
                 f"No place has data for three quarters of {self.source.period} in "
@@ -96,31 +106,37 @@ class RankingRequest:
         if selection.zones:
             parts = get(zones.ZoneExposure(self.source.dataset.name, self.source.year))
             figures = zones.within(parts, figures, selection)
+        by, error = metrics.named(self.by, self.threshold), None
+        if threshold is not None and not self.source.dataset.has_days:
+            error = measured_error(get(EstimateErrors()), self.source.dataset, threshold)
+        has_unreached = "unreached" in result and self.places is COUNTRY
         return Ranking(
             figures,
             self.source,
             self.places,
             level if level.grouped_by else self.places,
             selection,
-            metrics.named(self.by, self.threshold),
+            by.estimated() if error and by.needs == "days" else by,
             self.top,
-            threshold=self._threshold_of_figures,
+            threshold=threshold,
             standard=self.standard,
             regions=self.regions,
             people=study.people.label if isinstance(study, OwnRanking) else "",
             names=names,
             ranges=self._ranges(get),
+            unreached=self._of_year(result, "unreached") if has_unreached else None,
+            estimate=error,
         )
 
     @property
     def _threshold_of_figures(self) -> float | None:
         study = self.study
-        if isinstance(study, Extremes | GridIndices | OwnRanking) and study.about.has_days:
+        if isinstance(study, Extremes | GridIndices | Estimates | OwnRanking):
             return study.threshold
         return None
 
-    def _figures(self, get: Get) -> pd.DataFrame:
-        table = get(self.study).table("sites" if self.places is SITE else "countries")
+    def _of_year(self, result: Result, part: str) -> pd.DataFrame:
+        table = result.table(part)
         return table[table["year"] == self.source.year]
 
     def _ranges(self, get: Get) -> pd.DataFrame | None:
@@ -132,7 +148,7 @@ class RankingRequest:
     def over_the_years(self, get: Get) -> pd.DataFrame:
         """The table that these settings give in each year of the dataset that has one."""
         dataset, now, tables = self.source.dataset, self.answer(get), []
-        if self.threshold is not None and not self.is_own:
+        if self.threshold is not None and dataset.has_days and not self.is_own:
             get(Extremes(dataset.name, self.threshold))  # one job for all the years
         for year in dataset.periods:
             request = replace(self, source=SourceYear(dataset, year))
@@ -158,14 +174,18 @@ def people_by_level(ranking: Ranking, get: Get) -> pd.DataFrame:
 
 def metric_name(text: str) -> str:
     """The metric that a user means, among those that a ranking can have."""
-    declared = [name for name, metric in metrics.METRICS.items() if metric.needs != "years"]
+    declared = [
+        name for name, metric in metrics.METRICS.items() if metric.needs != "years" and metric.ranks
+    ]
     shares = [above_column(limit, of) for of in ("people", "land") for limit in ANNUAL_LIMITS]
     return one_of(text, [*declared, *shares], "metric")
 
 
 def daily_study(about: Dataset, year: int | None, threshold: float) -> Study:
-    """The study that holds a year's daily metrics."""
-    every_year = Extremes(about.name, threshold)  # which refuses a dataset without days
+    """The study that holds a year's daily metrics: counted, or else estimated."""
+    if not about.has_days:
+        return Estimates(about.name, year, threshold)
+    every_year = Extremes(about.name, threshold)
     return every_year if about.kind == "sites" else GridIndices(about.name, year, threshold)
 
 
@@ -185,4 +205,7 @@ def usual_source(year: int | None, needs: str) -> SourceYear:
             f"This needs a grid, and {other.name} has no {year}. The other years have only "
             "country means; `pmviz fetch acag` gets their grids."
         )
+    if not able and needs != "cells" and year not in (None, *other.periods):
+        recent = catalogue.dataset(defaults.RECENT_DAILY)
+        return SourceYear(recent, recent.year(year), instead_of=other)
     return SourceYear(other, other.year(year), default if needs == "cells" and not able else None)

@@ -10,7 +10,7 @@ import pandas as pd
 import xarray as xr
 
 from pmviz.data import grids, library
-from pmviz.data.catalogue import EARTH
+from pmviz.data.catalogue import EARTH, Dataset
 from pmviz.data.library import Parts
 from pmviz.engine.store import Result
 from pmviz.engine.study import Study
@@ -19,9 +19,17 @@ from pmviz.exposure import placement, places
 from pmviz.exposure.weights import Weights
 from pmviz.studies.exposure import extremes
 from pmviz.studies.exposure.annual import annual_figures
+from pmviz.studies.exposure.estimates import EstimatedCells
 from pmviz.studies.prepare.sources import Cells, Countries, OfYear, People, weights_for
 from pmviz.vocabulary.groups import UNCLASSIFIED
 from pmviz.vocabulary.metrics import DEFAULT_THRESHOLD
+
+
+def cell_study(about: Dataset, year: int | None, threshold: float | None) -> Study:
+    """The study whose `grid` has each cell's mean or, given a threshold, its daily metrics."""
+    if threshold is None:
+        return Cells(about.name, year)
+    return (extremes.GridIndices if about.has_days else EstimatedCells)(about.name, year, threshold)
 
 
 @dataclass(frozen=True)
@@ -82,10 +90,12 @@ class OwnRanking(OfYear):
 
     regions: str = ""
     population: str = ""
-    threshold: float = DEFAULT_THRESHOLD
+    threshold: float | None = None  # on a grid without days, it asks for an estimate
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.about.has_days and self.threshold is None:
+            self.settle(threshold=DEFAULT_THRESHOLD)
         if self.about.kind != "grid" or self.about.world != EARTH:
             raise PmvizError(
                 f"Regions and population grids need a real grid of PM2.5, and {self.dataset} is "
@@ -105,12 +115,7 @@ class OwnRanking(OfYear):
         return OwnPeople(self.regions, self.population, nearest)
 
     def needs(self) -> tuple[Study, ...]:
-        daily = self.about.has_days
-        values = (
-            extremes.GridIndices(self.dataset, self.year, self.threshold)
-            if daily
-            else Cells(self.dataset, self.year)
-        )
+        values = cell_study(self.about, self.year, self.threshold)
         return values, self.people, Countries()
 
     def compute(self, values: Result, people: Result, reference: Result) -> Result:
@@ -120,9 +125,9 @@ class OwnRanking(OfYear):
             raise PmvizError(
                 "Nobody lives in these places, by this population grid. Do they overlap?"
             )
-        pm25 = grid["pm25_mean" if self.about.has_days else "pm25"].to_numpy()
+        pm25 = grid["pm25" if self.threshold is None else "pm25_mean"].to_numpy()
         figures = annual_figures(pm25, weights, weights_for(grid, people, "land"))
-        if self.about.has_days:
+        if self.threshold is not None:
             days = extremes.weighted(
                 {str(name): field.to_numpy() for name, field in grid.items()}, weights
             )

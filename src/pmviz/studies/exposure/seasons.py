@@ -4,38 +4,49 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 import xarray as xr
 
-from pmviz.data import grids
+from pmviz.data import catalogue, defaults, grids
 from pmviz.data.catalogue import SANDBOX, Dataset
 from pmviz.engine.store import ClassMap, Result
-from pmviz.engine.study import Study
+from pmviz.engine.study import Get, Study
 from pmviz.errors import PmvizError
 from pmviz.exposure import indices, places, rankings
 from pmviz.exposure.near_sites import Neighbourhood
 from pmviz.exposure.selection import ChosenPlaces
 from pmviz.exposure.weights import Weights
 from pmviz.studies.prepare.months import Months, by_calendar_month
+from pmviz.studies.prepare.sites import NearSites, SiteSeries, days_of
 from pmviz.studies.prepare.sources import (
     Countries,
     OfDataset,
     People,
-    Source,
     weights_for,
 )
 from pmviz.vocabulary.months import MONTH_DAYS
 from pmviz.vocabulary.standards import CONCENTRATION_EDGES
 
+# Those with shipped seasons: the satellite's, and then the measurements.
+USUAL = (defaults.MONTHLY, defaults.DAILY, defaults.RECENT_DAILY, "china", "cities")
+# The satellite puts Afghanistan's cleanest month in January, when Kabul measures over 100 µg/m³.
+CONTRADICTED = {"acag-asia": ("AFG",)}
+FIRE_MODEL = "cesm-seasons"
 FIRE_SHARE_EDGES = (5, 10, 20, 40, 60)  # percent
+
+
+def has_months(about: Dataset) -> bool:
+    """Whether it has dated months for people, as a provider's series may not."""
+    return about.has_days or (about.kind == "grid" and about.cadence == "monthly")
 
 
 def has_seasons(about: Dataset) -> bool:
     """Whether it can say in which month people breathe most.
 
-    A provider's series may average over land, and CESM's cycle often misses the measured peak.
+    The models that pmviz carries cannot: CESM's cycle often misses the measured peak.
     """
-    return about.has_days or (about.kind == "grid" and about.cadence == "monthly")
+    return has_months(about) and (about.is_imported or about.nature != "modelled")
 
 
 def has_fires(about: Dataset) -> bool:
@@ -47,43 +58,63 @@ def has_fires(about: Dataset) -> bool:
 class Seasons(OfDataset):
     """Each country's mean in each calendar month, as the table `months`.
 
-    A grid also gives a map of each month, and of the share due to fires where that is known.
+    The months are averaged over the record, or are those of one `year`. A grid also gives a map
+    of each month, and of the share due to fires where that is known.
     """
 
-    dataset: str = "cesm-seasons"
+    version = 3
+    dataset: str = defaults.MONTHLY
+    year: int | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not (has_seasons(self.about) or has_fires(self.about)):
-            raise PmvizError(f"{self.dataset} cannot give a season for people. Try cities.")
+        if not (has_months(self.about) or has_fires(self.about)):
+            raise PmvizError(
+                f"{self.dataset} cannot give a season for people. Try {defaults.MONTHLY}."
+            )
+        self.about.year(self.year)  # refuses a year that it lacks
 
     def needs(self) -> tuple[Study, ...]:
-        years = [Months(self.dataset, year) for year in self.about.periods]
-        data = [Source(self.dataset)] if self.about.kind == "sites" else years
-        return People(self.about.world), Countries(self.about.world), *data
-
-    def compute(self, people: Result, reference: Result, *data: Result) -> Result:
+        world = self.about.world
         if self.about.kind == "sites":
-            return self._from_sites(people, reference, data[0])
-        return self._from_grid(people, reference, data)
+            return Countries(), SiteSeries(self.dataset), NearSites(self.dataset)
+        years = self.about.periods if self.year is None else [self.year]
+        return Countries(world), People(world), *(Months(self.dataset, year) for year in years)
 
-    def _from_sites(self, people: Result, reference: Result, source: Result) -> Result:
-        sites = source.table("sites")
-        near = Neighbourhood.around(sites, people.table("pieces"))
-        days = indices.site_days(source.table("readings"), self.about.cadence)
-        cells = near.spread(days.reindex(columns=sites["site"]).to_numpy())
-        months = indices.monthly_means(xr.DataArray(cells, {"time": days.index}, ("time", "cell")))
+    def compute(self, reference: Result, *data: Result) -> Result:
+        if self.about.kind == "sites":
+            return self._from_sites(reference, *data)
+        return self._from_grid(data[0], reference, data[1:])
+
+    def _from_sites(self, reference: Result, series: Result, neighbourhood: Result) -> Result:
+        sites, days = series.table("sites"), days_of(series)
+        days = days if self.year is None else days[self.about.periods[self.year].dates]
+        near = Neighbourhood.of_tables(neighbourhood.tables(), len(sites))
+        cells = near.spreader(days.to_numpy())(slice(None)).T
+        months = indices.monthly_means(
+            xr.DataArray(cells, {"time": days.index}, ("time", "cell")),
+            indices.shared_gaps(days) if self.about.has_shared_gaps else None,
+        )
         cycle = by_calendar_month(months.to_dataset(name="pm25"))
         table = self._by_country(cycle, near.weights, reference)
-        table = table[table["code"].isin(sites["code"])]
-        return Result(months=table)
+        # A neighbour's site alone must reach half a country's people to speak for it.
+        own = table["code"].isin(sites["code"]) | (table["coverage"] >= rankings.LEAST_COVERAGE)
+        # Nor may the few cells that have every month speak for those that lack one.
+        in_reach = near.weights.coverage(np.ones(len(near.cells)))
+        typical = table["coverage"] >= rankings.LEAST_COVERAGE * table["code"].map(in_reach)
+        if not (own & typical).any():
+            raise PmvizError(
+                f"A season needs all twelve months, and most of {self.dataset} lacks some."
+            )
+        return Result(months=table[own & typical])
 
     def _from_grid(self, people: Result, reference: Result, years: tuple[Result, ...]) -> Result:
         kept = [name for name in ("pm25", "pm25_fires") if name in years[0].grid("grid")]
         cycle = _mean_of(year.grid("grid")[kept] for year in years)
         table = self._by_country(cycle, weights_for(cycle, people), reference)
-        if self.about.is_imported or self.about.made_by:  # which may cover a corner of a country
+        if not has_fires(self.about):  # it may cover a corner of a country
             table = table[table["coverage"] >= rankings.LEAST_COVERAGE]
+        table = table[~table["code"].isin(CONTRADICTED.get(self.dataset, ()))]
         if table.empty:
             raise PmvizError(
                 f"{self.dataset} covers half the people of no country, so it has no national "
@@ -103,7 +134,7 @@ class Seasons(OfDataset):
             raise PmvizError(f"A season needs all twelve months, and {self.dataset} lacks some.")
         table = table.rename(columns={"pm25": "pm25_mean"}).assign(
             month=table["month"] + 1,
-            year=self.about.year(None),
+            year=self.about.year(self.year),
             coverage=table["code"].map(weights.coverage(cycle["pm25"].to_numpy()[0])),
         )
         return places.describe(table, reference, weights.totals)
@@ -161,11 +192,20 @@ class ChosenSeasons:
     dataset: Dataset
     result: Result
     chosen: ChosenPlaces
+    year: int | None = None
+
+    @property
+    def period(self) -> str:
+        return self.dataset.period if self.year is None else self.dataset.periods[self.year].label
+
+    @cached_property
+    def _every_month(self) -> pd.DataFrame:
+        table = self.result.table("months")
+        return table.assign(income_group=table["latest_income_group"])
 
     @cached_property
     def months(self) -> pd.DataFrame:
-        table = self.result.table("months")
-        table = self.chosen.countries_among(table.assign(income_group=table["latest_income_group"]))
+        table = self.chosen.countries_among(self._every_month)
         if table.empty:
             raise PmvizError(
                 f"{self.dataset.title} has no twelve months for "
@@ -184,7 +224,15 @@ class ChosenSeasons:
 
     @property
     def lacking(self) -> list[str]:
-        return self.chosen.without_members_in(self.months)
+        return self.chosen.without_members_in(self._every_month)
+
+    def held_elsewhere(self, get: Get) -> dict[str, list[str]]:
+        """By the title of each usual dataset, the lacking places whose seasons it has."""
+        holders = {}
+        for about in map(catalogue.dataset, USUAL):
+            also_lacking = ChosenSeasons(about, get(Seasons(about.name)), self.chosen).lacking
+            holders[about.title] = [name for name in self.lacking if name not in also_lacking]
+        return {title: names for title, names in holders.items() if names}
 
     @property
     def fire_share(self) -> float:

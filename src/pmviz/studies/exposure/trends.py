@@ -6,9 +6,7 @@ from operator import itemgetter
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 
-from pmviz import progress
 from pmviz.data import defaults
 from pmviz.data.catalogue import Dataset
 from pmviz.engine.store import Result
@@ -17,11 +15,12 @@ from pmviz.errors import PmvizError
 from pmviz.exposure import rankings, trends
 from pmviz.exposure.selection import ChosenPlaces
 from pmviz.studies.exposure.annual import Exposure, Published
-from pmviz.studies.prepare.sources import Cells, OfDataset
+from pmviz.studies.prepare.sources import OfDataset
 from pmviz.vocabulary.groups import INCOME_BY_CODE
 from pmviz.vocabulary.places import WORLD
 
 RECENT_YEARS = 10
+LARGEST = 5  # countries, which a regional grid shows in place of the world
 GROUPINGS = {
     "world": "world",
     "income": "income_group",
@@ -41,7 +40,9 @@ def windows(about: Dataset) -> dict[str, list[int]]:
 
 
 @dataclass(frozen=True)
-class _OfRecord(OfDataset):
+class OfRecord(OfDataset):
+    """A study of a grid or series that is long enough for a trend."""
+
     dataset: str = defaults.HISTORIES[0]
 
     def __post_init__(self) -> None:
@@ -54,7 +55,7 @@ class _OfRecord(OfDataset):
 
 
 @dataclass(frozen=True)
-class CountrySeries(_OfRecord):
+class CountrySeries(OfRecord):
     """Every country's value in every year."""
 
     def needs(self) -> tuple[Study, ...]:
@@ -70,7 +71,7 @@ class CountrySeries(_OfRecord):
 
 
 @dataclass(frozen=True)
-class Trends(_OfRecord):
+class Trends(OfRecord):
     """Trends of countries and groups, in a grid or series of five years or more.
 
     The result has `slopes` for the last ten years and for the whole record, each with the peak
@@ -128,38 +129,15 @@ def group_series(countries: pd.DataFrame) -> pd.DataFrame:
         named = members.assign(world=WORLD).assign(code=itemgetter(column))
         groups = rankings.totals(named, ["code", "year"], {"pm25_mean": "people"})
         tables.append(groups.assign(name=groups["code"], level=level))
-    return pd.concat(tables).drop_duplicates(["code", "year"])  # a region may be its only subregion
+    # A region may be its only subregion.
+    return pd.concat(tables).drop_duplicates(["code", "year"], ignore_index=True)
 
 
 def _well_covered(groups: pd.DataFrame, everyone: pd.DataFrame) -> pd.DataFrame:
-    """A regional grid's one country must not pass for its income group, or for the world."""
+    """A regional grid's countries must not pass for their income group, or for the world."""
     whole = group_series(everyone.assign(coverage=1.0)).set_index("code")["population"]
-    covered = groups.groupby("code")["population"].transform("last")
-    return groups[covered >= rankings.LEAST_COVERAGE * groups["code"].map(whole)]
-
-
-@dataclass(frozen=True)
-class CellTrends(_OfRecord):
-    """The slope of every land cell of a multi-year grid."""
-
-    window: str = "recent"
-
-    def needs(self) -> tuple[Cells, ...]:
-        return tuple(Cells(self.dataset, year) for year in windows(self.about)[self.window])
-
-    def compute(self, *years: Result) -> Result:
-        progress.report("Fitting a slope to each cell")
-        grid = years[0].grid("grid")
-        land = grid["land"].to_numpy() > 0
-        values = np.column_stack([year.grid("grid")["pm25"].to_numpy()[land] for year in years])
-        found = trends.slopes(np.array(windows(self.about)[self.window]), values)
-        found["significant"] = trends.significant(found["p"]).where(found["p"].notna())
-        result = xr.Dataset(coords=grid.coords)
-        for name, column in found.items():
-            field = np.full(land.shape, np.nan, "float32")
-            field[land] = column.astype(float)
-            result[name] = ("lat", "lon"), field
-        return Result(grid=result)
+    covered = (groups["population"] * groups["coverage"]).groupby(groups["code"]).transform("last")
+    return groups[covered >= rankings.WELL_COVERED * groups["code"].map(whole)]
 
 
 def record_study(about: Dataset) -> Study:
@@ -174,6 +152,7 @@ class ChosenTrends:
     dataset: Dataset
     result: Result
     chosen: ChosenPlaces
+    beside_groups: bool = False  # each chosen country's income group comes after the chosen places
 
     @cached_property
     def slopes(self) -> pd.DataFrame:
@@ -182,9 +161,20 @@ class ChosenTrends:
         if self.chosen.names or WORLD in slopes["code"].to_numpy():
             codes = list(self.chosen.names) or [WORLD, *INCOME_BY_CODE.values()]
         else:  # a regional grid
-            codes = slopes.nlargest(1, "population")["code"].to_list()
+            countries = slopes[slopes["level"] == "country"].drop_duplicates("code")
+            codes = countries.nlargest(LARGEST, "population")["code"].to_list()
+        codes += self.income_groups
         own = self._checked(slopes[slopes["code"].isin(codes)])
         return own.sort_values("code", key=lambda found: found.map(codes.index), kind="stable")
+
+    @cached_property
+    def income_groups(self) -> list[str]:
+        """Those that stand beside the chosen countries, if the data cover them."""
+        groups = self.result.table("slopes").drop_duplicates("code").set_index("code")
+        own = groups["income_group"].reindex(list(self.chosen.names) if self.beside_groups else [])
+        return (
+            own[own.isin(groups.index.intersection([*INCOME_BY_CODE.values()]))].unique().tolist()
+        )
 
     @cached_property
     def names(self) -> dict[str, str]:

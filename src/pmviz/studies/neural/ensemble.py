@@ -23,7 +23,7 @@ from pmviz.modelling.windows import Windows
 from pmviz.studies.neural import fields, members
 from pmviz.studies.prepare.sources import OfDataset, Source, grid_source
 from pmviz.studies.stations import panels
-from pmviz.vocabulary.metrics import DEFAULT_THRESHOLD
+from pmviz.vocabulary.metrics import DEFAULT_THRESHOLD, OF_DAYS
 from pmviz.vocabulary.standards import DAILY_EDGES
 
 ENSEMBLE, SHIFTED = "Ensemble", "Ensemble, shifted to stations"
@@ -106,7 +106,9 @@ class Ensemble(OfDataset):
             scores=_scores(truth, late),
             weights=weights,
             curves=members.curves(trained),
-            indices=_indices({"Observed": truth, ENSEMBLE: late[ENSEMBLE], TREES: late[TREES]}),
+            indices=_indices(
+                {"Observed": truth, ENSEMBLE: late[ENSEMBLE], TREES: late[TREES]}, dates
+            ),
             observed=ClassMap.of(truth[worst], bounds, DAILY_EDGES),
             predicted=ClassMap.of(late[ENSEMBLE][worst], bounds, DAILY_EDGES),
             facts={
@@ -205,14 +207,15 @@ def _scores(truth: np.ndarray, predicted: dict[str, np.ndarray]) -> pd.DataFrame
     return table.assign(mse=table["rmse"] ** 2, nse=table["r2"])
 
 
-def _indices(cases: dict[str, np.ndarray]) -> pd.DataFrame:
+def _indices(cases: dict[str, np.ndarray], dates: pd.DatetimeIndex) -> pd.DataFrame:
     """Each cell's four indices over the scored days, averaged over cells."""
+    calendar = indices.Calendar.whole(pd.date_range(dates[0], periods=len(dates)))
     found = {
-        name: indices.daily_indices(days, DEFAULT_THRESHOLD, len(days))
+        name: indices.daily_indices(days, DEFAULT_THRESHOLD, calendar)
         for name, days in cases.items()
     }
     rows = [
-        {"model": name} | {k: pd.Series(own[k].ravel()).mean() for k in indices.INDICES}
+        {"model": name} | {k: pd.Series(own[k].ravel()).mean() for k in OF_DAYS}
         for name, own in found.items()
     ]
     return pd.DataFrame(rows).assign(threshold=DEFAULT_THRESHOLD)

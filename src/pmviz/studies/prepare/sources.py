@@ -60,7 +60,7 @@ class OfYear(OfDataset):
 
 def core_of(world: str, *patterns: str) -> tuple[Pack, ...]:
     """These files of the pack that describes a world. The sandbox needs none."""
-    return (packs.named("core").only(*patterns),) if world == EARTH else ()
+    return (packs.part("core", *patterns),) if world == EARTH else ()
 
 
 @dataclass(frozen=True)
@@ -69,24 +69,42 @@ class Source(OfDataset):
 
     prepares_data = True
 
-    def needs(self) -> tuple[Pack | Parts, ...]:
+    def needs(self) -> tuple[Pack | Parts | Outlines, ...]:
         if self.about.is_imported:
             return (library.entry(self.dataset).parts("sites", "readings"),)
-        return self.about.packs
-
-    @property
-    def reader(self) -> Callable[..., Result]:
-        return pkgutil.resolve_name(f"pmviz.data.readers.{self.about.reader}")
+        return (*self.about.packs, Outlines()) if self.about.reads_outlines else self.about.packs
 
     def reads(self) -> list[Any]:
-        found_by_name = [] if self.about.is_imported else [constants_of(self.reader)]
+        found_by_name = [] if self.about.is_imported else [constants_of(_reader(self.about))]
         return [*super().reads(), self.about.reader, *found_by_name]
 
-    def compute(self, source: Any, *more: Path) -> Result:
+    def compute(self, source: Any, *more: Any) -> Result:
         progress.report(f"Reading {self.dataset}")
         if self.about.is_imported:
             return Result(sites=source[0], readings=source[1])
-        return self.reader(source, *more)
+        return _reader(self.about)(source, *more)
+
+
+@dataclass(frozen=True)
+class SourceByYear(OfYear):
+    """One year of a long record from a pack. Only that year's files are fetched."""
+
+    worth_storing = False
+
+    def needs(self) -> tuple[Pack, ...]:
+        pattern = self.about.files_of_year.format(year=self.year)
+        return tuple(packs.part(name, pattern) for name in self.about.files)
+
+    def reads(self) -> list[Any]:
+        return [*super().reads(), self.about.reader, constants_of(_reader(self.about))]
+
+    def compute(self, folder: Path) -> Result:
+        progress.report(f"Reading {self.year} of {self.dataset}")
+        return _reader(self.about)(folder, self.year)
+
+
+def _reader(about: Dataset) -> Callable[..., Result]:
+    return pkgutil.resolve_name(f"pmviz.data.readers.{about.reader}")
 
 
 @dataclass(frozen=True)
@@ -132,6 +150,8 @@ def grid_source(about: Dataset, year: int | None, role: str = "pm25") -> Study:
         period = about.periods[about.year(year)]
         first = period.first if role == "pm25" else period.first.replace(day=1)
         return ImportedPeriod(about.name, str(first), str(period.last), role)
+    if about.files_of_year:
+        return SourceByYear(about.name, year)
     return SandboxYear(about.year(year)) if about.world == SANDBOX else Source(about.name)
 
 

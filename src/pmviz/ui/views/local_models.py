@@ -22,11 +22,8 @@ def _open_site(_: str, clicked: dict[str, Any]) -> None:
     link.set_value("view", "samples")
 
 
-def _sites(
-    key: object, sites: pd.DataFrame, measure: str, scale: Scale, every: pd.DataFrame
-) -> None:
+def _sites(sites: pd.DataFrame, measure: str, scale: Scale, every: pd.DataFrame) -> None:
     mapping.show_sites(
-        key,
         stations.dots(sites, measure, scale),
         scale,
         bounds=maps.around(every),
@@ -39,7 +36,7 @@ def wins(study: Local, result: Result, provenance: Provenance) -> None:
     title = f"Local error less global ({UNIT}); below zero, local wins"
     scale = Scale.between(title, (-10, -5, -1, 1, 5, 10), colours.DIVERGING)
     sites = result.table("sites")
-    _sites((study.key, "wins"), sites, "local_less_global", scale, sites)
+    _sites(sites, "local_less_global", scale, sites)
     _site_table(sites, provenance)
 
 
@@ -58,7 +55,6 @@ def leading(study: Local, result: Result, provenance: Provenance) -> None:
     )
     position = [kept.index(name) if name in kept else len(kept) for name in names]
     _sites(
-        (study.key, "leading"),
         sites.assign(position=position, text=names),
         "position",
         scale,
@@ -95,7 +91,7 @@ def samples(study: Local, result: Result, provenance: Provenance) -> None:
         rows = found.table("samples")
         st.markdown(text.local_samples(len(rows), found.facts))
         scale = Scale.between("A site's share of the weight", (0.01, 0.03, 0.1, 0.2), colours.BLUES)
-        _sites(request.key, local.weight_by_site(rows), "share", scale, sites)
+        _sites(local.weight_by_site(rows), "share", scale, sites)
         show.table(
             rows.sort_values("weight", ascending=False).rename(columns={"pm25": "observed"}),
             "Samples",

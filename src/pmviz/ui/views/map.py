@@ -1,6 +1,7 @@
 """The Map page: its controls, and the figures around its picture."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -93,15 +94,11 @@ def by_zone(ranking: Ranking, everyone: Ranking, scheme: str) -> None:
 
 
 def grid_downloads(ranking: Ranking) -> None:
-    folded = st.expander("Download the grid behind this map", key="map_files", on_change="rerun")
-    if not folded.open:
-        return
-    with folded:
-        ready = work.need(Cells(ranking.dataset.name, ranking.source.year), "The grid")
-        if ready and (not ranking.filters or work.need(cells.place_cells(ranking), "Its cells")):
-            get = work.reader()
-            provenance = methods.of_cells(ranking)
-            downloads.grid(lambda: cells.selected_field(ranking, get), "Grid", provenance)
+    def is_ready() -> bool:
+        return all(work.need(study, "The grid") for study in cells.behind_the_field(ranking))
+
+    field = partial(cells.selected_field, ranking, work.reader())
+    downloads.folded_grid(is_ready, field, "Grid", methods.of_cells(ranking))
 
 
 def _country_card(ranking: Ranking) -> None:

@@ -1,14 +1,15 @@
 """The Profile page: choosing a country, and showing its sections."""
 
-from functools import partial
+from collections.abc import Hashable
+from functools import lru_cache, partial
 
 import streamlit as st
 
 from pmviz.export import briefs
 from pmviz.export.sections import Story
 from pmviz.exposure.rankings import Ranking
-from pmviz.studies.exposure.profile import countries_of, usual_peers
-from pmviz.ui import downloads, link, screen, show
+from pmviz.studies.exposure.profile import Profile, countries_of, usual_peers
+from pmviz.ui import downloads, link, screen, show, work
 
 
 def choose(everyone: Ranking) -> tuple[str, tuple[str, ...]]:
@@ -23,6 +24,23 @@ def choose(everyone: Ranking) -> tuple[str, tuple[str, ...]]:
     link.leave_out("peer", code)
     hint = ", ".join(names[peer] for peer in usual)
     return code, link.choices("Peers", others, "peer", placeholder=hint) or usual
+
+
+def story_of(profile: Profile, gather: work.Gatherer) -> Story:
+    """Told once for all visitors, as soon as every result behind it is here."""
+    known = _stories(profile.ranking, profile.code, profile.peers, profile.standard)
+    if known:
+        return known[0]
+    story = Story.of(profile)
+    if gather.gave_all:
+        known.append(story)
+    return story
+
+
+@lru_cache(maxsize=256)
+def _stories(*settings: Hashable) -> list[Story]:
+    """A ranking is a new object whenever its data change, so no story outlives them."""
+    return []
 
 
 def exports(story: Story) -> None:

@@ -29,29 +29,40 @@ def _choose(
     with panel:
         about = controls.dataset(suits, default, needs, "seasons")
         link.not_applicable("Region", "region")
-    result = work.require(Seasons(about.name), "Seasons")
+        years = {0: "All"} | {
+            year: period.label for year, period in reversed(about.periods.items())
+        }
+        year = link.choice("Years", years, "year") or None if len(years) > 2 else None
+    result = work.require(Seasons(about.name, year), "Seasons")
     with panel:
         chosen = places.choose(about, result.table("months"), "Every country")
-    return ChosenSeasons(about, result, chosen)
+    return ChosenSeasons(about, result, chosen, year)
 
 
 def _map(subject: ChosenSeasons, name: str, scale: colours.Scale) -> None:
     about = subject.dataset
     chosen = subject.countries["code"].to_list() if subject.chosen.names else []
     grey = "No data, or not selected" if chosen else "No data"
-    key = Seasons(about.name).key, name
+    key = Seasons(about.name, subject.year).key, name
     options: dict[str, Any] = {"only": chosen, "grey": grey}
     options |= places.view_of(subject.months.drop_duplicates("code"), about)
     mapping.show_grid(key, subject.result.map(name), scale, about.world, **options)
 
 
 def season(panel: DeltaGenerator) -> None:
-    needs = "dated months, from sites or from a grid"
-    subject = _choose(panel, seasons.has_seasons, defaults.DAILY, needs)
+    needs = "dated months from satellites or measurements"
+    subject = _choose(panel, seasons.has_seasons, defaults.MONTHLY, needs)
+    note = ""
+    if subject.lacking:
+        elsewhere = text.held_elsewhere(subject.held_elsewhere(work.require))
+        note = f"{text.lacking(subject.dataset, subject.lacking)} {elsewhere}"
+    if subject.lacking and len(subject.lacking) == len(subject.chosen.names):
+        st.info(show.literal(note))
+        return
     provenance = text.of_seasons(subject)
     show.finding(text.season(subject), provenance)
-    if subject.lacking:
-        st.caption(show.literal(text.lacking(subject.dataset, subject.lacking)))
+    if note:
+        st.caption(show.literal(note))
     if "month_1" in subject.result:
         months = dict(enumerate(MONTH_NAMES, 1))
         month = link.choice("Month", months, "month", widget=st.select_slider)
@@ -64,7 +75,7 @@ def season(panel: DeltaGenerator) -> None:
 
 def fires(panel: DeltaGenerator) -> None:
     needs = "a model that tells smoke from other particles"
-    subject = _choose(panel, seasons.has_fires, Seasons.dataset, needs)
+    subject = _choose(panel, seasons.has_fires, seasons.FIRE_MODEL, needs)
     provenance = text.of_seasons(subject, of_fires=True)
     show.finding(text.fires(subject), provenance)
     if subject.lacking:

@@ -1,31 +1,44 @@
 """The Trends page's views of change over the years."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from pmviz.data import defaults
+from pmviz.exposure.trends import by_decade
 from pmviz.figures import colours, hover
 from pmviz.figures.simple import Bars, Lines
 from pmviz.studies.exposure import trends
-from pmviz.studies.exposure.trends import CellTrends, ChosenTrends, Trends
+from pmviz.studies.exposure.changes import CellTrends, DecadeMaps, SlopeMaps
+from pmviz.studies.exposure.trends import ChosenTrends, Trends
 from pmviz.text import trends as text
 from pmviz.ui import controls, downloads, link, mapping, show, work
 from pmviz.ui.views.trends import places
 from pmviz.vocabulary import metrics
+from pmviz.vocabulary.places import WORLD
 from pmviz.vocabulary.variables import UNIT
 
 
-def _choose(panel: DeltaGenerator, otherwise: str = "World and income groups") -> ChosenTrends:
+def _choose(panel: DeltaGenerator, otherwise: str = "") -> ChosenTrends:
     with panel:
         default = controls.source_or(trends.has_trend, defaults.HISTORIES[0])
         about = controls.dataset(trends.has_trend, default, "five years or more of whole countries")
     result = work.require(Trends(about.name), "Trends")
     slopes = result.table("slopes")
+    has_world = (slopes["code"] == WORLD).any()
+    otherwise = otherwise or ("World and income groups" if has_world else "The largest countries")
     with panel:
         chosen = places.choose(about, slopes[slopes["level"] == "country"], otherwise)
     return ChosenTrends(about, result, chosen)
+
+
+def _beside_groups(subject: ChosenTrends, panel: DeltaGenerator) -> ChosenTrends:
+    beside = replace(subject, beside_groups=True)
+    with panel:
+        wanted = beside.income_groups and link.toggle("Beside their income groups", "groups", True)
+    return beside if wanted else subject
 
 
 def _note_lacking(subject: ChosenTrends, names: list[str]) -> None:
@@ -34,7 +47,7 @@ def _note_lacking(subject: ChosenTrends, names: list[str]) -> None:
 
 
 def series(panel: DeltaGenerator) -> None:
-    subject = _choose(panel)
+    subject = _beside_groups(_choose(panel), panel)
     provenance = text.of_trends(subject, subject.slopes)
     show.finding(text.series(subject), provenance)
     _note_lacking(subject, subject.chosen.lacking_in(subject.names))
@@ -54,7 +67,7 @@ def series(panel: DeltaGenerator) -> None:
 
 def slope_map(panel: DeltaGenerator) -> None:
     subject = _choose(panel, "Every country")
-    about, key = subject.dataset, Trends(subject.dataset.name).key
+    about = subject.dataset
     spans = {name: f"{years[0]}–{years[-1]}" for name, years in trends.windows(about).items()}
     labels = {"recent": f"Recent years, {spans['recent']}", "whole": f"All, {spans['whole']}"}
     with panel:
@@ -66,7 +79,7 @@ def slope_map(panel: DeltaGenerator) -> None:
 
     with st.container(horizontal=True):
         everything = link.toggle("Also colour trends that are not certain", "all")
-        by_cell = about.kind == "grid" and link.toggle("By cell", "cells")
+        by_cell = about.kind == "grid" and link.toggle("By cell", "cells", True)
     grey = "No data" if everything else "Not certain, or no data"
     grey += ", or not selected" if subject.chosen.names else ""
     chosen = slopes["code"].to_list() if subject.chosen.names else []
@@ -75,18 +88,21 @@ def slope_map(panel: DeltaGenerator) -> None:
         shades = hover.places(slopes, metrics.named("slope"))
         shades["shade"] *= (slopes["significant"] | everything).to_numpy()
         mapping.show_places(shades, colours.TREND, about.world, **options)
-    elif found := work.need(CellTrends(about.name, window), "Trends by cell"):
-        grid, picture = found.grid("grid"), (key, window, everything)
-        shown = mapping.classes(
-            picture,
-            lambda: grid["slope"].where((grid["significant"] == 1) | everything),
-            colours.TREND.edges,
+    elif found := work.need(study := SlopeMaps(about.name, window), "Trends by cell"):
+        name = "all" if everything else "certain"
+        mapping.show_grid(
+            (study.key, name), found.map(name), colours.TREND, about.world, only=chosen, **options
         )
-        mapping.show_grid(picture, shown, colours.TREND, about.world, only=chosen, **options)
+        cells, get = CellTrends(about.name, window), work.reader()
         if not chosen:
-            downloads.grid(
-                lambda: grid["slope"], "Trend", text.of_cell_slopes(about, spans[window])
+            downloads.folded_grid(
+                lambda: work.need(cells, "The slopes"),
+                lambda: get(cells).grid("grid")["slope"],
+                "Trend",
+                text.of_cell_slopes(about, spans[window]),
             )
+    if about.kind != "grid":
+        show.link_to("trends", "Asia's trends, cell by cell", view="map", dataset=defaults.MONTHLY)
     show.table(text.slopes_table(slopes), "Trends", provenance)
     show.method(provenance)
 
@@ -96,9 +112,31 @@ def decades(panel: DeltaGenerator) -> None:
     table, provenance = subject.decades, text.of_decades(subject)
     show.finding(text.decades(subject), provenance)
     _note_lacking(subject, subject.chosen.lacking_in(subject.names))
+    if subject.dataset.kind == "grid":
+        _decade_map(subject)
     if len(table):
         means = table.set_index(table["name"] + ", " + table["decade"])["pm25_mean"]
         shades = table["name"].map(colours.INCOME).fillna(colours.GREY).to_list()
         show.chart(Bars("Mean by decade", means, shades).chart(), provenance)
         show.table(table[["name", "decade", "pm25_mean", "decade_change"]], "Decades", provenance)
     show.method(provenance)
+
+
+def _decade_map(subject: ChosenTrends) -> None:
+    about, study = subject.dataset, DecadeMaps(subject.dataset.name)
+    if not (found := work.need(study, "Decades by cell")):
+        return
+    labels = list(by_decade(about.periods))
+    names = {
+        f"change_{n}": f"Change from {labels[n - 1]} to {labels[n]}"
+        for n in range(len(labels) - 1, 0, -1)
+    }
+    names |= {f"mean_{n}": f"Mean of {label}" for n, label in enumerate(labels)}
+    name = link.choice("Map", names, "decade")
+    shades = colours.HEAT if name.startswith("mean") else colours.DIVERGING
+    scale = colours.Scale.between(f"{names[name]} ({UNIT})", found.map(name).edges, shades)
+    countries = subject.countries("whole")
+    chosen = countries["code"].to_list() if subject.chosen.names else []
+    options: dict[str, Any] = {"only": chosen, **places.view_of(countries, about)}
+    options["grey"] = "No data, or not selected" if chosen else "No data"
+    mapping.show_grid((study.key, name), found.map(name), scale, about.world, **options)

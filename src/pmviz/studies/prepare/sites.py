@@ -1,0 +1,62 @@
+"""A record of sites, laid out so that any question about the people near them is quick."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+import xarray as xr
+
+from pmviz import progress
+from pmviz.data.catalogue import Dataset
+from pmviz.data.periods import Period
+from pmviz.engine.store import Result
+from pmviz.exposure import indices
+from pmviz.exposure.indices import Calendar
+from pmviz.exposure.near_sites import Neighbourhood
+from pmviz.studies.prepare.sources import OfDataset, People, Source
+
+
+@dataclass(frozen=True)
+class SiteSeries(OfDataset):
+    """`sites`, and their `series` as time × site: by day, unless the record is coarser."""
+
+    prepares_data = True
+
+    def needs(self) -> tuple[Source]:
+        return (Source(self.dataset),)
+
+    def compute(self, source: Result) -> Result:
+        sites, readings = source.table("sites"), source.table("readings")
+        if self.about.has_days:
+            table = indices.site_days(readings, self.about.cadence)
+        else:
+            table = readings.pivot(index="time", columns="site", values="pm25")
+        values = table.reindex(columns=sites["site"]).to_numpy(float)
+        series = xr.Dataset({"pm25": (("time", "site"), values)}, {"time": table.index.to_numpy()})
+        return Result(sites=sites, series=series)
+
+
+@dataclass(frozen=True)
+class NearSites(OfDataset):
+    """The tables of the sites' `Neighbourhood`."""
+
+    prepares_data = True
+
+    def needs(self) -> tuple[Source, People]:
+        return Source(self.dataset), People()
+
+    def compute(self, source: Result, people: Result) -> Result:
+        progress.report("Finding the people near each site")
+        near = Neighbourhood.around(source.table("sites"), people.table("pieces"))
+        return Result(**near.to_tables())
+
+
+def days_of(series: Result) -> pd.DataFrame:
+    """The result of `SiteSeries` as a table, with a column for each site."""
+    table = series.grid("series")["pm25"].to_pandas()
+    return table.set_axis(series.table("sites")["site"], axis="columns")
+
+
+def calendar_of(about: Dataset, days: pd.DataFrame, period: Period) -> Calendar:
+    """For one period's days at all of a dataset's sites."""
+    lacking = int(indices.shared_gaps(days).sum()) if about.has_shared_gaps else 0
+    return Calendar(period, days.index, lacking)

@@ -1,0 +1,105 @@
+"""What can be said of a grid beside the monitors on the ground."""
+
+import pandas as pd
+
+from pmviz.data import catalogue
+from pmviz.data.defaults import SourceYear
+from pmviz.studies.exposure.ground import EMBASSIES, NETWORKS, TOWNS, GroundCheck
+from pmviz.text import rankings, words
+from pmviz.text.provenance import PEOPLE, Provenance
+from pmviz.vocabulary.variables import UNIT
+
+_NOUNS = {
+    TOWNS: ("town that WHO lists", "towns that WHO lists"),
+    EMBASSIES: ("embassy monitor", ""),
+}
+TITLES = {name: catalogue.dataset(name).title for name in NETWORKS}
+CALIBRATED = (
+    "The satellite product was calibrated to many of these monitors, so agreement with them is not "
+    "an independent test, and its error may be larger where there are none."
+)
+
+
+def finding(check: GroundCheck) -> str:
+    """How many sites there are, and how far off the grid is at them."""
+    ranking = check.ranking
+    place, year, title = rankings.scope(ranking), ranking.source.year, ranking.dataset.title
+    if check.scores.empty:
+        if check.countries.empty:
+            return f"{title} has no value for {place}."
+        if len(check.sites) or len(check.left_out):
+            return f"For {year}, no site in {place} can be set against {title}."
+        return f"Neither WHO's towns nor the embassies have a mean for {year} in {place}."
+    misses = [
+        f"{row.mae:.1f} {UNIT} at {words.counted(row.sites, *_NOUNS[row.network])}"
+        for row in check.scores.itertuples()
+    ]
+    where = f" in {place}" if ranking.filters else ""
+    return (
+        f"For {year}{where}, {title} missed the measured mean by an average of "
+        f"{', and '.join(misses)}."
+    )
+
+
+def gaps(check: GroundCheck) -> str:
+    """Where there are none, and what could not be compared."""
+    table, year, said = check.countries, check.ranking.source.year, []
+    without = table[~table["has_sites"]]
+    never = without[without["last_measured"].isna()]
+    if len(table) > 1 and len(without):
+        said.append(
+            f"Of {len(table)} countries and economies, {len(without)} with "
+            f"{words.people(without['population'].sum())} people have no site in either network "
+            f"for {year}."
+        )
+        if len(never):
+            names = words.listed(never["name"].to_list(), most=3)
+            said.append(f"Neither has a mean for any year in {names}.")
+    elif len(without):
+        last = without["last_measured"].item()
+        said.append(
+            f"Their latest mean there is for {last}."
+            if pd.notna(last)
+            else "They have none for any other year."
+        )
+    unused = [f"{count:,} that WHO lists with {why}" for why, count in check.left_out.items()]
+    if blank := (check.sites["difference_class"] == 0).sum():
+        unused.append(f"{blank:,} where the grid has no value")
+    if unused:
+        said.append(f"Sites left out: {words.listed(unused)}.")
+    return " ".join(said)
+
+
+def scores_table(check: GroundCheck) -> pd.DataFrame:
+    return check.scores.assign(network=check.scores["network"].map(TITLES))
+
+
+def pairs_table(pairs: pd.DataFrame) -> pd.DataFrame:
+    return pairs.assign(network=pairs["network"].map(TITLES))
+
+
+def countries_table(check: GroundCheck) -> pd.DataFrame:
+    names = {TOWNS: "who_towns", EMBASSIES: "embassy_monitors"}
+    return check.countries.drop(columns=["code", "has_sites"]).rename(columns=names)
+
+
+def provenance(check: GroundCheck) -> Provenance:
+    ranking = check.ranking
+    return of_grid(ranking.source).adding(selection="; ".join(ranking.filters) or "all")
+
+
+def of_grid(source: SourceYear) -> Provenance:
+    method = (
+        "Each site's annual mean is set against the grid's cell that holds it; bias is the grid "
+        "less the measurement. WHO gives one mean for a town, from one monitor or several, and "
+        "some of those are the embassies'. An embassy needs 75% of the year's days, and takes its "
+        "town's position. A country may have monitors that neither network lists."
+    )
+    return Provenance(
+        source.dataset,
+        source.period,
+        method,
+        PEOPLE,
+        others=tuple(map(catalogue.dataset, NETWORKS)),
+        notice=CALIBRATED if source.dataset.nature == "satellite-derived" else "",
+    )

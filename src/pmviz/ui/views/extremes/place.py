@@ -1,0 +1,61 @@
+"""The Extremes page's view of one place's days."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from pmviz.exposure.selection import Selection
+from pmviz.figures import calendars
+from pmviz.studies.exposure import cells, episodes
+from pmviz.studies.exposure.rankings import RankingRequest
+from pmviz.studies.prepare.sites import SiteSeries
+from pmviz.text import extremes as text
+from pmviz.text import methods, words
+from pmviz.ui import controls, link, rankings, show, work
+from pmviz.ui.views.extremes.ranked import field_of, has_field
+from pmviz.vocabulary.metrics import DEFAULT_THRESHOLD
+from pmviz.vocabulary.places import SITE, site_noun
+
+
+def _site_figures(request: RankingRequest, site: str, head: DeltaGenerator) -> None:
+    """What is known of a site before its days are here."""
+    every = rankings.require(replace(request, level=SITE.name, selection=Selection()))
+    alone = replace(every, figures=every.figures[every.figures["code"] == site])
+    with head:
+        show.finding(text.site_figures(alone), methods.provenance(alone))
+
+
+def one_place(request: RankingRequest, head: DeltaGenerator) -> None:
+    source, get = request.source, partial(work.require, what="A place's own days")
+    limit = DEFAULT_THRESHOLD if request.threshold is None else request.threshold
+    if source.dataset.kind == "sites":
+        sites = rankings.require(replace(request, level=SITE.name)).table
+        full_names = (sites["name"] + ", " + sites["country_name"]).set_axis(sites["code"])
+        names = full_names.sort_values().to_dict()
+        label = f"Find a {site_noun(source.dataset.nature)}: type its name"
+        site = link.choice(label, names, "site", sites["code"].iloc[0], pinned=True)
+        if not work.need(SiteSeries(source.dataset.name), "Its calendar and episodes"):
+            _site_figures(request, site, head)
+            return
+        usual = episodes.site_year(source, site, names[site], limit, get)
+    else:
+        if not has_field(rankings.require(request)):
+            return
+        if not (place := controls.place(cells.worst_cell(field_of(request)))):
+            return
+        record = episodes.cell_record(source, *place, get)
+        usual = episodes.PlaceYear(words.place(*place), source, record, limit)
+    ways = {"threshold": usual, "unusual": replace(usual, unusual=True)}
+    labels = {way: text.bad_day(own) for way, own in ways.items()}
+    days = ways[link.choice("A bad day is", labels, "episodes", widget=st.radio, horizontal=True)]
+
+    provenance = text.of_episodes(days)
+    with head:
+        show.finding(text.episodes(days), provenance)
+    if days.days.notna().any():
+        show.chart(calendars.calendar(days.days, days.name), provenance)
+    if len(days.episodes):
+        show.table(days.episodes, "Episodes", provenance)
+    show.method(provenance)

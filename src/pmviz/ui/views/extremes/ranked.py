@@ -1,0 +1,146 @@
+"""The Extremes page's views of many places. Each puts its own finding in `head`."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+import xarray as xr
+from streamlit.delta_generator import DeltaGenerator
+
+from pmviz.errors import NothingMatchesError
+from pmviz.exposure.near_sites import REACH_KM
+from pmviz.exposure.rankings import Ranking
+from pmviz.exposure.selection import Selection
+from pmviz.figures import colours, hover, maps
+from pmviz.figures import countries as charts
+from pmviz.figures.agreement import against_measurements
+from pmviz.studies.exposure import cells, estimates
+from pmviz.studies.exposure.rankings import RankingRequest
+from pmviz.text import extremes as text
+from pmviz.text import methods
+from pmviz.ui import downloads, mapping, rankings, screen, show, work
+from pmviz.vocabulary.places import SITE, Basis, site_noun
+
+
+def listed(
+    picture: Callable[[RankingRequest, Ranking], None],
+    request: RankingRequest,
+    head: DeltaGenerator,
+) -> None:
+    ranking = rankings.require(request)
+    with head:
+        rankings.finding(ranking)
+        if ranking.basis is Basis.NEAR_SITES and ranking.level is not SITE:
+            st.markdown(show.literal(text.coverage(ranking)))
+    if ranking.table[ranking.by.name].notna().any():
+        picture(request, ranking)
+    rankings.table(ranking)
+    rankings.exports(ranking)
+    show.method(methods.provenance(ranking))
+
+
+def _sites(request: RankingRequest) -> pd.DataFrame:
+    """The selected sites; there may be none, where only a neighbour's site reaches a country."""
+    try:
+        return rankings.require(replace(request, level=SITE.name)).table
+    except NothingMatchesError:
+        return rankings.require(replace(request, level=SITE.name, selection=Selection())).table[:0]
+
+
+def field_of(request: RankingRequest) -> xr.DataArray:
+    return _selected_field(request.study.key, request)
+
+
+@st.cache_resource(max_entries=8, show_spinner=False, hash_funcs={RankingRequest: hash})
+def _selected_field(key: str, request: RankingRequest) -> xr.DataArray:
+    """`key` only tells the cache when the data behind an equal request have changed."""
+    return cells.selected_field(rankings.require(request), work.reader())
+
+
+def has_field(ranking: Ranking) -> bool:
+    return all(work.need(study, "The map") for study in cells.behind_the_field(ranking))
+
+
+def cell_map(request: RankingRequest, ranking: Ranking) -> None:
+    scale, unchosen = (
+        colours.scale_of(ranking.by),
+        ", or not selected" * bool(ranking.filters or ranking.regions),
+    )
+    options: dict[str, Any] = {"grey": f"No data{unchosen}"}
+    options |= {"bounds": bounds} if (bounds := mapping.bounds_of(ranking)) else {}
+    if isinstance(request.study, estimates.Estimates):  # its map ships, where its cells cannot
+        only = ranking.countries if ranking.filters else []
+        shipped = work.require(request.study).map("days_over")
+        mapping.show_grid(request.study.key, shipped, scale, only=only, **options)
+        downloads.folded_grid(
+            partial(has_field, ranking),
+            partial(cells.selected_field, ranking, work.reader()),
+            "days_over",
+            methods.of_cells(ranking),
+        )
+        return
+    if not has_field(ranking):
+        return
+    field = field_of(request)
+    if ranking.basis is Basis.NEAR_SITES:
+        sites = _sites(request).dropna(subset=ranking.by.name)
+        options["grey"] = f"No {site_noun(ranking.dataset.nature)} within {REACH_KM} km{unchosen}"
+        if 0 < len(sites) <= maps.MOST_LARGE_DOTS:  # more would hide the cells
+            options["sites"] = hover.sites(sites, ranking.by.name, scale)
+            options["bounds"] = maps.around(sites)
+    key = request.study.key, hash(request)
+    classes = mapping.classes(key, lambda: field, scale.edges)
+    mapping.show_grid(key, classes, scale, ranking.dataset.world, **options)
+    downloads.grid(lambda: field, ranking.by.name, methods.of_cells(ranking))
+
+
+def place_map(request: RankingRequest, ranking: Ranking) -> None:
+    mapping.show_ranking(ranking, _sites(request) if ranking.basis is Basis.NEAR_SITES else None)
+
+
+def by_income(_: RankingRequest, ranking: Ranking) -> None:
+    provenance = methods.provenance(ranking)
+    if ranking.level.grouped_by:
+        show.chart(charts.ranked_bars(ranking), provenance)
+        return
+    left, right = screen.columns(3, 2)
+    if ranking.table["rank"].notna().any():
+        with left:
+            show.chart(charts.ranked_bars(ranking), provenance)
+        with right:
+            show.chart(charts.by_income(ranking), provenance)
+
+
+def accuracy(request: RankingRequest, head: DeltaGenerator) -> None:
+    about, limit = request.source.dataset, request.threshold or 0
+    errors, grid = work.require(estimates.EstimateErrors()), estimates.tested_grid(about)
+    scores, cases = (
+        estimates.tested_like(errors, n, about, limit) for n in ("scores", "embassies")
+    )
+    provenance = text.of_accuracy(grid, estimates.nearest_tested(limit))
+    with head:
+        show.finding(text.accuracy(scores, grid), provenance)
+    figure = against_measurements(
+        text.accuracy_cases(cases),
+        "Each year of each embassy monitor",
+        ("counted", "Days counted"),
+        ("estimated", "Days estimated"),
+    )
+    show.chart(figure, provenance)
+    show.table(text.accuracy_table(scores), "Errors of the estimate", provenance)
+    show.method(provenance)
+
+
+def between_years(request: RankingRequest, head: DeltaGenerator) -> None:
+    ranking, get = rankings.require(request), partial(work.require, what="Every year")
+    years, provenance = request.over_the_years(get), text.of_years(ranking)
+    with head:
+        show.finding(text.leaders_by_year(years, ranking), provenance)
+    if years["rank"].notna().any():
+        show.chart(charts.rank_moves(years), provenance)
+    table = years.sort_values("year", ascending=False, kind="stable")
+    show.table(table[["period", "rank", "name", ranking.by.name]], "Ranks by year", provenance)
+    show.method(provenance)

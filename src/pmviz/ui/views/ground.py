@@ -1,0 +1,61 @@
+"""The Map page's view of a grid beside the monitors on the ground."""
+
+from functools import partial
+
+import numpy as np
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from pmviz.exposure.rankings import Ranking
+from pmviz.figures import colours, hover, maps
+from pmviz.figures.agreement import against_measurements
+from pmviz.studies.exposure.ground import PERCENT_EDGES, GroundCheck
+from pmviz.text import ground as text
+from pmviz.ui import mapping, show, work
+from pmviz.vocabulary.variables import UNIT
+
+
+def against_monitors(ranking: Ranking, head: DeltaGenerator) -> None:
+    check = GroundCheck.of(ranking, partial(work.require, what="The monitors"))
+    provenance = text.provenance(check)
+    with head:
+        show.finding(text.finding(check), provenance)
+    if gaps := text.gaps(check):
+        st.markdown(show.literal(gaps))
+    _map(check)
+    if len(check.scores):
+        show.table(text.scores_table(check), "Against monitors", provenance)
+        if work.need(check.pairs_study, "Each site's own values"):
+            pairs = check.pairs(work.reader())
+            figure = against_measurements(
+                pairs.assign(series=pairs["network"].map(text.TITLES)),
+                "Each site against its cell",
+                ("measured", f"Measured ({UNIT})"),
+                ("gridded", f"{ranking.dataset.title} ({UNIT})"),
+            )
+            show.chart(figure, provenance)
+            with st.expander("Each site's values"):
+                show.table(text.pairs_table(pairs), "Sites against their cells", provenance)
+    show.heading("Sites by country, those with none first")
+    show.table(text.countries_table(check), "Monitors by country", provenance)
+    show.method(provenance)
+
+
+def _map(check: GroundCheck) -> None:
+    ranking, title = check.ranking, "The grid against the measured mean (%)"
+    scale = colours.Scale.between(title, PERCENT_EDGES, colours.DIVERGING)
+    sites = check.sites[check.sites["difference_class"] > 0]
+    position = sites["difference_class"].to_numpy() - 1
+    sites = sites.assign(
+        percent=np.array([*PERCENT_EDGES, np.inf])[position],  # an edge is in the class below it
+        text=[f"The grid is off by {scale.labels[k]}%" for k in position],
+    )
+    table, lack = check.countries.set_index("code"), f"No site for {ranking.source.year}"
+    values = table["has_sites"].map({True: "Has a site", False: lack})
+    mapping.show_dots_by_country(
+        hover.sites(sites, "percent", scale),
+        scale,
+        table[["name"]].assign(value=values, shade=table["has_sites"].astype(int)),
+        grey=f"{lack}{', or not selected' if ranking.filters else ''}; green countries have one",
+        bounds=mapping.bounds_of(ranking) or maps.WORLD,
+    )
