@@ -3,7 +3,8 @@
 from functools import partial
 
 from benchmarks.timing import Figures, timed
-from pmviz.engine.running import run
+from pmviz.engine.running import compute, run
+from pmviz.engine.store import Store
 from pmviz.studies.lessons import lessons
 from pmviz.studies.transfer.loco import preload
 
@@ -16,6 +17,6 @@ def measure() -> Figures:
             for needed in kind(dataset).preparation():
                 run(needed)
             seconds += [
-                timed(partial(run, kind(dataset, 0, c), fresh=True))[0] for c in kind.choices
+                timed(partial(compute, kind(dataset, 0, c), Store.open()))[0] for c in kind.choices
             ]
         yield f"Lesson {kind.number}, {name}: slowest answer", f"{max(seconds):.1f} s"

@@ -8,7 +8,8 @@ from sklearn.ensemble import RandomForestRegressor
 
 from benchmarks.timing import Figures, timed
 from pmviz import api, environment
-from pmviz.modelling import local, path_forest, scores, splitters
+from pmviz.modelling import local, scores, splitters
+from pmviz.modelling.local_settings import FOREST_LEAST_LEAF, FOREST_TREES
 from pmviz.studies.stations.base import conditions
 from pmviz.studies.stations.local import Local
 
@@ -26,7 +27,7 @@ def compare(name: str) -> Figures:
 
     def reference(wanted: pd.DataFrame) -> np.ndarray:
         forest = RandomForestRegressor(
-            local.TREES, min_samples_leaf=path_forest.LEAST_LEAF, random_state=0
+            FOREST_TREES, min_samples_leaf=FOREST_LEAST_LEAF, random_state=0
         )
         model.fit(train[columns], train["pm25"])
         return np.array(

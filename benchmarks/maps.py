@@ -16,8 +16,8 @@ CHANGES = [
     ("Standard", "35 µg/m³: WHO interim target 1 (2021)"),
     ("Show", "Country averages"),
     ("Show", "Concentration"),
-    ("Zones", "Tropical"),
     *((ZOOM, place) for place in ("Southern Asia", "India", "Russian Federation", "Whole world")),
+    ("Zones", "Tropical"),
 ]
 
 

@@ -21,11 +21,12 @@ VISITORS, RERUNNING, SECONDS = 30, 5, 300
 PAUSE_SECONDS = (2, 6)  # between one visitor's clicks
 ARRIVAL_SECONDS = 5
 SHARED_LINK = ("transfer", "run=mine&seeds=1&without=geography")
+# The year stays: it follows a visitor, whose country another year's source may rightly lack.
 STORED_VIEWS = {
     "": [],
     "map": ["Show", "Standard", "Zoom to a region or country"],
-    "countries": ["Year", "List", "Population"],
-    "profile": ["Country", "Year", "Standard"],
+    "countries": ["List", "Population"],
+    "profile": ["Country", "Standard"],
     "extremes": ["Measure", "Rank"],
     "trends": ["View"],
     "transfer": ["View"],

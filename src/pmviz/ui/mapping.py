@@ -15,6 +15,7 @@ from pmviz.data import grids, outlines
 from pmviz.data.catalogue import EARTH
 from pmviz.engine.store import ClassMap
 from pmviz.exposure.rankings import Ranking
+from pmviz.exposure.selection import Selection
 from pmviz.figures import colours, hover, images, maps
 from pmviz.figures.colours import Scale
 from pmviz.studies.exposure.regions import RegionShapes
@@ -187,7 +188,7 @@ def bounds_of(ranking: Ranking) -> Sequence[float] | None:
     return maps.focus_on_all(ranking.members, world) if is_one_area else None
 
 
-@st.cache_resource(max_entries=32, show_spinner=False)
+@st.cache_resource(max_entries=32, show_spinner=False, hash_funcs={Selection: hash})
 def classes(
     key: Hashable, _field: Callable[[], xr.DataArray], edges: tuple[float, ...]
 ) -> ClassMap:

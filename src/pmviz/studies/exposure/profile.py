@@ -253,7 +253,8 @@ class Profile:
         self, names: Iterable[str], study: Callable[[str], Study], part: str
     ) -> list[str]:
         """Those that cover half its people, as they are listed; then the rest, fullest first."""
-        shares = {n: self._own(self.get(study(n)).table(part))["coverage"].max() for n in names}
+        tables = {name: self.get(study(name)).table(part) for name in names}
+        shares = {n: t["coverage"][t["code"] == self.code].max() for n, t in tables.items()}
         enough = pd.Series(shares).dropna().clip(upper=LEAST_COVERAGE)
         return enough.sort_values(ascending=False, kind="stable").index.tolist()
 

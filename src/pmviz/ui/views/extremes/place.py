@@ -14,9 +14,15 @@ from pmviz.studies.prepare.sites import SiteSeries
 from pmviz.text import extremes as text
 from pmviz.text import methods, words
 from pmviz.ui import controls, link, rankings, show, work
-from pmviz.ui.views.extremes.ranked import field_of, has_field
+from pmviz.ui.views.extremes.ranked import has_field
 from pmviz.vocabulary.metrics import DEFAULT_THRESHOLD
 from pmviz.vocabulary.places import SITE, site_noun
+
+
+@st.cache_resource(max_entries=32, show_spinner=False, hash_funcs={RankingRequest: hash})
+def _worst_cell(key: str, request: RankingRequest) -> tuple[float, float]:
+    """`key` only tells the cache when the data behind an equal request have changed."""
+    return cells.worst_cell(cells.selected_field(rankings.require(request), work.reader()))
 
 
 def _site_figures(request: RankingRequest, site: str, head: DeltaGenerator) -> None:
@@ -43,7 +49,7 @@ def one_place(request: RankingRequest, head: DeltaGenerator) -> None:
     else:
         if not has_field(rankings.require(request)):
             return
-        if not (place := controls.place(cells.worst_cell(field_of(request)))):
+        if not (place := controls.place(_worst_cell(request.study.key, request))):
             return
         record = episodes.cell_record(source, *place, get)
         usual = episodes.PlaceYear(words.place(*place), source, record, limit)

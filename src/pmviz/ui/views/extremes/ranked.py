@@ -7,7 +7,6 @@ from typing import Any
 
 import pandas as pd
 import streamlit as st
-import xarray as xr
 from streamlit.delta_generator import DeltaGenerator
 
 from pmviz.errors import NothingMatchesError
@@ -50,16 +49,6 @@ def _sites(request: RankingRequest) -> pd.DataFrame:
         return rankings.require(replace(request, level=SITE.name, selection=Selection())).table[:0]
 
 
-def field_of(request: RankingRequest) -> xr.DataArray:
-    return _selected_field(request.study.key, request)
-
-
-@st.cache_resource(max_entries=8, show_spinner=False, hash_funcs={RankingRequest: hash})
-def _selected_field(key: str, request: RankingRequest) -> xr.DataArray:
-    """`key` only tells the cache when the data behind an equal request have changed."""
-    return cells.selected_field(rankings.require(request), work.reader())
-
-
 def has_field(ranking: Ranking) -> bool:
     return all(work.need(study, "The map") for study in cells.behind_the_field(ranking))
 
@@ -84,17 +73,17 @@ def cell_map(request: RankingRequest, ranking: Ranking) -> None:
         return
     if not has_field(ranking):
         return
-    field = field_of(request)
+    field = partial(cells.selected_field, ranking, work.reader())
     if ranking.basis is Basis.NEAR_SITES:
         sites = _sites(request).dropna(subset=ranking.by.name)
         options["grey"] = f"No {site_noun(ranking.dataset.nature)} within {REACH_KM} km{unchosen}"
         if 0 < len(sites) <= maps.MOST_LARGE_DOTS:  # more would hide the cells
             options["sites"] = hover.sites(sites, ranking.by.name, scale)
             options["bounds"] = maps.around(sites)
-    key = request.study.key, hash(request)
-    classes = mapping.classes(key, lambda: field, scale.edges)
+    key = request.study.key, request.source.year, request.by, request.selection, request.places
+    classes = mapping.classes(key, field, scale.edges)
     mapping.show_grid(key, classes, scale, ranking.dataset.world, **options)
-    downloads.grid(lambda: field, ranking.by.name, methods.of_cells(ranking))
+    downloads.grid(field, ranking.by.name, methods.of_cells(ranking))
 
 
 def place_map(request: RankingRequest, ranking: Ranking) -> None:
