@@ -127,8 +127,11 @@ def built_in() -> dict[str, Dataset]:
 
 def datasets() -> dict[str, Dataset]:
     """pmviz's own datasets, then those that the user imported or fetched."""
-    library.step_aside_from(built_in())
-    own = [e for e in library.entries().values() if e.manifest["kind"] in ("grid", "sites")]
+    entries = library.entries()
+    if hidden := entries.keys() & built_in().keys():
+        library.step_aside_from(hidden)
+        entries = library.entries()
+    own = [e for e in entries.values() if e.manifest["kind"] in ("grid", "sites")]
     return built_in() | {e.name: _imported(e) for e in own if e.name not in built_in()}
 
 

@@ -30,12 +30,14 @@ def chart(
     **layout: Any,
 ) -> go.Figure:
     """A figure with pmviz's layout, a title and two axis titles. `layout` is as in plotly."""
+    titles = {"xaxis": x, "yaxis": y}
     axes = {
-        "xaxis": {"title": {"text": x}, "automargin": True},
-        "yaxis": {"title": {"text": y}, "automargin": True},
+        axis: {"title": {"text": text}, "automargin": True} | layout.pop(axis, {})
+        for axis, text in titles.items()
     }
-    figure = go.Figure(list(traces), _LAYOUT | axes | {"title": escape(title), "height": height})
-    return figure.update_layout(**layout)
+    # One layout, given whole: `update_layout` would take as long again as the rest of a chart.
+    own = {"title": {"text": escape(title)}, "height": height}
+    return go.Figure(list(traces), _LAYOUT | axes | own | layout)
 
 
 def top_down(labels: Iterable[str]) -> dict[str, Any]:
