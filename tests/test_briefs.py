@@ -171,7 +171,7 @@ def test_every_countrys_brief_agrees_with_its_own_tables(core, dataset, year, st
         words = plain(brief.partition("</style>")[2])
         assert len(sections) + len(omitted) == 9 and all(omitted.values())
         assert not re.search(
-            r"\bnan\b|<NA>|\bNone\b|no data|\b1 days|between (\d+) and \1\b", words
+            r"\bnan\b|<NA>|\bNone\b|no data|(?<![\d.])1 days|between (\d+) and \1\b", words
         )
         assert row["code"] == "CHN" or not re.search("Beijing|China's|Eastern China", words)
         assert ranking.dataset.title in sections[LEVELS[0]].note

@@ -50,7 +50,7 @@ def opened(page, **query):
     texts = {k: [*map(str, v)] if isinstance(v, list) else str(v) for k, v in query.items() if v}
     app = viewing.opened(page, **texts)
     assert not app.warning, app.warning[0].value
-    assert not re.search(r"\bnan\b|<NA>|no data|\b1 days", viewing.finding(app))
+    assert not re.search(r"\bnan\b|<NA>|no data|(?<![\d.])1 days", viewing.finding(app))
     return app
 
 

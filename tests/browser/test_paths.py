@@ -28,7 +28,7 @@ def test_a_deep_link_is_the_first_request_to_an_offline_server(offline, serve, p
         niger = api.rank().set_index("code").loc["NER", "pm25_mean"]
         expect(page.get_by_text(f"In Niger, people breathed {niger:.1f}")).to_be_visible()
         expect(page.get_by_role("link", name="Overview")).to_be_visible()  # app.py has run
-        expect(page.get_by_text("needs the core pack")).to_be_visible()
+        expect(page.get_by_text("not on this computer")).to_be_visible()
         steps.wait_for_colour(page, 17, 9, colours.HEAT[-2], maps.focus("NER"))
 
 
