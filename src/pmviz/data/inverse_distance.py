@@ -13,17 +13,12 @@ def weights(km: np.ndarray) -> np.ndarray:
     return km.clip(min=NEAREST_KM) ** -2
 
 
-def mean(closeness: Any, values: np.ndarray) -> np.ndarray:
-    """At each place, the weighted mean of the sites that have a value; NaN if none has.
-
-    `closeness` is a place × site matrix of weights, dense or sparse, and the first axis of
-    `values` is sites.
-    """
-    return means_of(values)(closeness)
-
-
 def means_of(values: np.ndarray) -> Callable[[Any], np.ndarray]:
-    """`mean` as a function of `closeness`, for many sets of places."""
+    """What gives each place the weighted mean of the sites that have a value; NaN if none has.
+
+    The first axis of `values` is sites. The function takes a place × site matrix of weights,
+    dense or sparse, so that many sets of places can share one preparation.
+    """
     filled, known = np.nan_to_num(values), (~np.isnan(values)).astype(values.dtype)
 
     def at(closeness: Any) -> np.ndarray:
